@@ -11,6 +11,7 @@ import secrets
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import tempfile
 import threading
@@ -92,6 +93,9 @@ def _import(folder, pages, env):
     # Redirects are recorded by the updates that the import skipped for speed.
     if any(page["text"].startswith("#REDIRECT") for page in pages):
         _maintain("refreshLinks.php", env=env)
+    # Without statistics SQLite scans every page for each search.
+    with contextlib.closing(sqlite3.connect(folder / "data" / "my_wiki.sqlite")) as database:
+        database.execute("ANALYZE")
 
 
 def _maintain(script, *arguments, env):
