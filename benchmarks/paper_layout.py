@@ -28,6 +28,7 @@ TASKS = {
     "coin": Task("Coin", "coin_flip.json", (43.2, 91.4, 99.1)),
 }
 ARC = "arc"
+DSPY = "dspy"
 TABLE_4 = {
     "zero-shot": ("zero-shot", 51.4),
     "maths-demonstrations": ("maths demonstrations, by self-consistency", 70.0),
@@ -41,7 +42,8 @@ Rows = Mapping[tuple[str, int], Outcome]
 def tables(results: Sequence[Results]) -> str:
     if not results:
         return "No results yet."
-    ordered = sorted(results, key=lambda each: list(METHODS).index(each.method.partition(":")[0]))
+    order = [DSPY, *METHODS]
+    ordered = sorted(results, key=lambda each: order.index(each.method.partition(":")[0]))
     rows = {each.method: each.rows for each in ordered}
     six = {method: found for method in rows if (found := _only(rows[method], *TASKS))}
     sections = {

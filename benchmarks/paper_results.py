@@ -13,6 +13,7 @@ from aurora_cot.evaluation.methods import file_stem
 from aurora_cot.evaluation.outcomes import Outcome
 
 VERSION = 1
+FOLDER = Path(__file__).parent / "results"
 
 
 class Results:
@@ -30,7 +31,7 @@ class Results:
                 self._take(json.loads(line))
             except InputError:
                 raise
-            except (ValueError, KeyError, TypeError):
+            except (ValueError, LookupError, TypeError):
                 raise InputError(f"Line {number} of {path} is damaged; delete it.") from None
 
     @classmethod
@@ -73,6 +74,9 @@ class Results:
 
     def _take(self, line: dict[str, Any]) -> None:
         if "version" not in line:
+            # Among other questions, one's seconds are mostly waiting.
+            if self.sittings[-1]["concurrency"] > 1:
+                line = line | {"seconds": None}
             self.rows[line["dataset"], line["row"]] = Outcome(**line)
             return
         if line["version"] > VERSION:

@@ -30,7 +30,7 @@ from aurora_cot.models import embedded
 from aurora_cot.question_types import BUILT_IN_TYPES
 from aurora_cot.state import Question
 from benchmarks.paper_layout import ARC, TASKS, tables
-from benchmarks.paper_results import Results
+from benchmarks.paper_results import FOLDER, Results
 
 FULL = 50
 # Of each FULL questions, how many a method answers on a task of Table 1, and on ARC-c.
@@ -135,7 +135,7 @@ async def work(
     await asyncio.gather(*(lane() for _ in range(lanes)))
 
 
-def _questions(
+def questions_of(
     data: Path, names: Iterable[str], split: Split, limit: int, pool: set[str]
 ) -> dict[str, list[Example]]:
     questions = {}
@@ -170,7 +170,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
     default="stop",
     help="If a method's recipe has changed: set its rows aside, or keep them and say so.",
 )
-@click.option("--results", "folder", type=_FOLDER, default=Path(__file__).parent / "results")
+@click.option("--results", "folder", type=_FOLDER, default=FOLDER)
 @click.option("--traces", type=_FOLDER, help="Where to put full results, outside the project.")
 def main(table: bool, folder: Path, split: Split, **flags: Any) -> None:
     try:
@@ -211,7 +211,7 @@ def _measure(
     if not sources and any(method.settings.evidence != "never" for method in chosen):
         raise InputError("Name the wiki with --source URL, or do without one by --source none.")
     setup = Setup(model=model, base_url=base_url, sources=sources)
-    questions = _questions(data, tasks, split, limit, setup.parts().demos.pool_questions())
+    questions = questions_of(data, tasks, split, limit, setup.parts().demos.pool_questions())
     results = {method.label: Results.of(folder, split, method.label) for method in chosen}
     circumstances = {"concurrency": concurrency, "note": note}
     for method in chosen:

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 
 from aurora_cot.evaluation.methods import parse_method
 from benchmarks import paper_tables
+from benchmarks.paper_results import Results
 from tests.support.puppet import Puppet
 
 
@@ -78,3 +79,10 @@ def test_version_1_results_still_make_the_table(measure, results):
     table = measure("--table")
     assert "| self-consistency (`paper` before revision) | 0.0 (0 to 79), 1 |" in table
     assert "| `paper` | 100.0 (21 to 100), 1 |" in table
+
+
+@pytest.mark.parametrize(("concurrency", "timed"), [(1, True), (2, False)])
+def test_only_questions_asked_alone_are_timed(measure, results, concurrency, timed):
+    measure("--concurrency", concurrency)
+    [saved] = Results.all_in(results, "report")
+    assert [row.seconds is not None for row in saved.rows.values()] == [timed, timed]
