@@ -57,7 +57,7 @@ def build_graph(
 
     Args:
         model: A LangChain chat model, or a name such as "openai:gpt-4.1-mini". The default,
-            "local", is a small model that runs in this process.
+            "local", is a small model that runs on this machine.
         retrievers: LangChain retrievers, or names as `--source` takes them. None by default.
         checkpointer: Needed to pause for confirmation, unless a host graph has one.
         settings: The defaults of every run. A run's `context` overrules them field by field.

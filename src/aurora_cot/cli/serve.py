@@ -1,5 +1,6 @@
 """`aurora serve`: the page and the OpenAI-compatible API on one port."""
 
+import gc
 import os
 import socket
 from collections.abc import Mapping, Sequence
@@ -77,6 +78,12 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from error
 
 
+def _spare_the_collector() -> None:
+    """Walking the libraries' objects for garbage, again and again, was the top of the profile."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
 async def _serve(engines: Mapping[str, "Setup"], key: str | None, listener: socket.socket) -> None:
     try:
         import uvicorn
@@ -94,6 +101,7 @@ async def _serve(engines: Mapping[str, "Setup"], key: str | None, listener: sock
     await next(iter(engines.values())).parts().model.start()
     async with open_storage() as storage:
         app = create_app(engines, storage.store, key)
+        _spare_the_collector()
         host, port = listener.getsockname()[:2]
         url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         say(f"The page is at {url} and the API at {url}/v1; Ctrl-C stops them.")
