@@ -19,7 +19,9 @@ where X is {form}.""",
 
 
 async def construct(state: State, run: Run) -> Update:
-    return {"kind": run.kind.name, "demonstrations": await demonstrations(run)}
+    # Samples that must answer from the user's passages are shown none.
+    unused = run.plan.evidence == "first" and run.needs_grounds
+    return {"kind": run.kind.name, "demonstrations": [] if unused else await demonstrations(run)}
 
 
 async def demonstrations(run: Run) -> list[Demonstration]:

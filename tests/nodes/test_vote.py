@@ -121,6 +121,12 @@ class TestWithGuessingOff:
         assert graph.invoke({**SUM, "question": "What is six plus six?"})["answer"] == "12"
 
 
+def test_demonstrations_that_no_sample_sees_are_not_listed(puppet):
+    graph = puppet.graph([RETURNS], preset="auto", demonstrations="pool", guess=False)
+    assert graph.invoke(POLICY)["demonstrations"] == []
+    assert graph.invoke(SUM)["demonstrations"]
+
+
 def test_a_guess_is_marked_as_not_grounded(puppet):
     puppet.script(revise=says("30 days"))
     result = puppet.graph([RETURNS], guess=True).invoke(POLICY)

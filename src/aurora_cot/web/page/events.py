@@ -5,6 +5,7 @@ many visitors it serves at once. A button starts work in the background and retu
 is busy each drawing sets `drawn_at`, whose change asks for the next one.
 """
 
+import asyncio
 import functools
 import json
 from collections.abc import Awaitable, Callable
@@ -41,6 +42,8 @@ def connect(blocks: gr.Blocks, page: Page, desk: Desk) -> None:
             try:
                 owner = visitor(dict(request.cookies))
                 return await action(Visit(page, desk, owner, values, data))
+            except asyncio.CancelledError:  # Gradio would print a traceback for it
+                return {page.status: view.render("problem", "The server is stopping.")}
             except Exception as error:
                 return {page.status: view.render("problem", explain(error))}
 
