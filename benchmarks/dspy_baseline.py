@@ -1,6 +1,6 @@
 """DSPy's ChainOfThought, five samples and their majority, on the questions that `paper` answers.
 
-    pip install dspy
+    pip install "dspy[litellm]"
     python -m benchmarks.dspy_baseline --data FOLDER
 
 It asks the embedded server, and its rows join those of `paper_tables`. DSPy is given what the graph
