@@ -9,6 +9,7 @@ must find for itself, the form of the answer, and its votes are read by the grap
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +28,10 @@ from benchmarks.paper_results import FOLDER, Results
 from benchmarks.paper_tables import questions_of
 
 SAMPLING = {"n": 5, "temperature": 0.7, "max_tokens": 512}
+WORKED = "Work it out step by step, giving the result of each step."
 
 
-def answer(example: Example) -> Outcome:
+def answer(example: Example, worked: bool) -> Outcome:
     def read(text: str) -> str | None:
         given = text, example.kind, example.question
         return read_value(*given) or read_answer(*given)
@@ -37,9 +39,10 @@ def answer(example: Example) -> Outcome:
     signature = dspy.Signature("question -> answer").with_updated_fields(
         "answer", desc=answer_form(example.kind)
     )
+    module = dspy.ChainOfThought(signature, dspy.OutputField(desc=WORKED) if worked else None)
     begun = time.perf_counter()
     try:
-        samples = dspy.ChainOfThought(signature)(question=example.question)
+        samples = module(question=example.question)
         voted = read(dspy.majority(samples, normalize=read).answer)
     except dspy.AdapterParseError:
         voted = None
@@ -50,10 +53,11 @@ def answer(example: Example) -> Outcome:
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.option("--data", type=click.Path(file_okay=False, path_type=Path), required=True)
 @click.option("--limit", default=10, help="Questions a task.")
+@click.option("--worked", is_flag=True, help="Ask for worked steps; DSPy's own prompt asks a plan.")
 @click.option("--concurrency", default=1)
 @click.option("--note", default="", help="The hardware and server, recorded beside the rows.")
 @click.option("--results", "folder", type=click.Path(path_type=Path), default=FOLDER)
-def main(data: Path, limit: int, folder: Path, **circumstances: Any) -> None:
+def main(data: Path, limit: int, worked: bool, folder: Path, **circumstances: Any) -> None:
     server = embedded.serve("local")
     model = dspy.LM(
         f"openai/{server.model}",
@@ -65,7 +69,7 @@ def main(data: Path, limit: int, folder: Path, **circumstances: Any) -> None:
         **SAMPLING,
     )
     dspy.configure(lm=model)
-    results = Results.of(folder, "report", DSPY)
+    results = Results.of(folder, "report", f"{DSPY}:worked" if worked else DSPY)
     recipe = {"model": "local", "weights": server.weights, "dspy": dspy.__version__, **SAMPLING}
     results.begin(recipe, circumstances, "stop")
     pool = Setup().parts().demos.pool_questions()
@@ -76,7 +80,7 @@ def main(data: Path, limit: int, folder: Path, **circumstances: Any) -> None:
         if not results.has(task, example.number, redo_degraded=False)
     ]
     with ThreadPoolExecutor(circumstances["concurrency"]) as lanes:
-        scored = lanes.map(answer, [example for _, example in jobs])
+        scored = lanes.map(partial(answer, worked=worked), [example for _, example in jobs])
         for (task, _), row in zip(jobs, scored, strict=True):
             results.add(task, row)
             click.echo(f"{task} {row.row}: {'right' if row.right else 'wrong'}", err=True)
