@@ -24,7 +24,7 @@ def add_up(prompt: str) -> str:
 
 def batch_arguments(questions: Path, out: Path, model_url: str, *flags: str) -> list[str]:
     return [
-        *("batch", str(questions), "-o", str(out), "--type", "arithmetic"),
+        *("batch", str(questions), "-o", str(out), "--type", "arithmetic", "--preset", "paper"),
         *("--model", "openai:scripted", "--base-url", model_url),
         *("--source", "none", "--demonstrations", "none", *flags),
     ]

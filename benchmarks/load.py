@@ -54,7 +54,7 @@ def main(preset: str, questions: int) -> None:
         tempfile.TemporaryDirectory() as home,
         ScriptedServer(echo, delay=1.0, record=False) as model,
         started(
-            *("serve", "--port", "0", "--preset", preset, *flags(model)),
+            *("serve", "--port", "0", *flags(model, preset=preset)),
             env=os.environ | {"AURORA_HOME": home},
         ) as server,
     ):

@@ -19,4 +19,4 @@ Ctrl-C stops it; the same command goes on."""
 if __name__ == "__main__":
     install("web,documents,studio", DOWNLOADS)
     asked = sys.argv[1:] if sys.argv[1:] and sys.argv[1][:1] != "-" else [QUESTION, *sys.argv[1:]]
-    sys.exit(python("-m", "aurora_cot", "ask", "--yes", "--demonstrations", "pool", *asked))
+    sys.exit(python("-m", "aurora_cot", "ask", "--yes", *asked))

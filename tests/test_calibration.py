@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from aurora_cot import calibration
 from aurora_cot.errors import AuroraError, InputError
 from aurora_cot.evaluation.stats import reliability
+from aurora_cot.question_types import BUILT_IN_TYPES
+from benchmarks.fit_calibration import recipe
 
 KEY = ("some-model", "arithmetic", "recipe-1")
 HALF_RIGHT = [(0.8, True), (0.8, False)] * 10
@@ -28,6 +30,15 @@ def test_a_fit_holds_only_for_its_model_type_and_recipe():
     for place in range(3):
         other = [*KEY[:place], "other", *KEY[place + 1 :]]
         assert calibration.confidence(0.8, *other) == (0.8, False)
+
+
+def test_the_shipped_fits_are_for_the_default_recipes_and_yield_to_a_users():
+    """A change to a prompt or to `auto` needs new fits: see benchmarks/fit_calibration.py."""
+    for name in BUILT_IN_TYPES.keys() - {"open"}:
+        key = "local", name, recipe(name)
+        assert calibration.confidence(0.8, *key)[1]
+        calibration.store(calibration.fit(HALF_RIGHT, *key))
+        assert calibration.confidence(0.8, *key) == (0.5, True)
 
 
 def test_a_new_fit_is_seen_by_a_running_process():

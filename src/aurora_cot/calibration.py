@@ -4,11 +4,11 @@ import hashlib
 import json
 import math
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from aurora_cot.errors import AuroraError, InputError
 from aurora_cot.home import folder, home, write_whole
@@ -16,6 +16,7 @@ from aurora_cot.progress import notice
 
 VERSION = 1
 MIN_ANSWERS = 20
+SHIPPED = Path(__file__).with_name("calibration.json")
 
 
 class Fit(BaseModel):
@@ -33,14 +34,18 @@ class Fit(BaseModel):
         return 1 / (1 + math.exp(-self.intercept - self.slope * agreement))
 
 
+FITS = TypeAdapter(list[Fit])
+
+
 def confidence(agreement: float, model: str, question_type: str, recipe: str) -> tuple[float, bool]:
     """The figure to report, and whether it is calibrated. It touches the disk, so it blocks."""
     path = _path(model, question_type, recipe)
     try:
         status = path.stat()
     except OSError:
-        return agreement, False
-    curve = _load(path, (status.st_mtime_ns, status.st_ino))
+        curve = _shipped().get((model, question_type, recipe))
+    else:
+        curve = _load(path, (status.st_mtime_ns, status.st_ino))
     return (agreement, False) if curve is None else (round(curve(agreement), 4), True)
 
 
@@ -91,6 +96,12 @@ def store(curve: Fit) -> Path:
 
 def _path(*key: str) -> Path:
     return home() / "calibration" / f"{hashlib.sha256(json.dumps(key).encode()).hexdigest()}.json"
+
+
+@cache
+def _shipped() -> dict[tuple[str, str, str], Fit]:
+    fits = FITS.validate_json(SHIPPED.read_bytes())
+    return {(each.model, each.question_type, each.recipe): each for each in fits}
 
 
 @lru_cache(maxsize=256)

@@ -17,7 +17,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     preset: Preset = Field(
-        default="paper",
+        default="auto",
         description="'paper' runs every step. 'auto' spends calls only where they may help.",
     )
     confirm: bool = Field(

@@ -36,7 +36,7 @@ def test_a_person_sees_each_step_and_then_the_result(server):
 
 def test_the_json_is_the_result_that_python_gets(server):
     printed = json.loads(aurora("ask", QUESTION, "--json", *flags(server)).stdout)
-    settings = Settings(demonstrations="none")
+    settings = Settings(preset="paper", demonstrations="none")
     graph = build_graph("openai:scripted", settings=settings, base_url=server.url)
     result = graph.invoke({"question": QUESTION})
     assert printed["answer"] == "42"

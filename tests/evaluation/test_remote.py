@@ -13,7 +13,16 @@ from tests.support.agent_server import running_agent_server
 from tests.support.command_line import aurora, wait_until
 from tests.support.scripted import ScriptedServer, error
 
-SETTINGS = ("--type", "arithmetic", "--demonstrations", "none", "--samples", "2")
+SETTINGS = (
+    "--preset",
+    "paper",
+    "--type",
+    "arithmetic",
+    "--demonstrations",
+    "none",
+    "--samples",
+    "2",
+)
 
 
 @pytest.fixture(scope="module")

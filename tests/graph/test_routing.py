@@ -3,7 +3,7 @@ import itertools
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 
-from aurora_cot import AuroraError
+from aurora_cot import AuroraError, build_graph
 from tests.support.puppet import Shelf, says, step_of
 from tests.support.scripted import error, text_of
 
@@ -26,6 +26,11 @@ def test_auto_stops_after_one_wave_that_agrees(puppet):
     result = puppet.graph(preset="auto").invoke(SUM)
     assert (result["votes"], puppet.count) == ({"12": 2}, 2)
     assert set(result["skipped"]) == {"retrieve", "refine", "revise"}
+
+
+def test_the_default_preset_is_auto(puppet):
+    result = build_graph("openai:scripted", base_url=puppet.url).invoke(SUM)
+    assert (result["votes"], result["revisions"]) == ({"12": 2}, [])
 
 
 def test_auto_samples_beyond_five_while_the_vote_is_open(puppet):
@@ -59,9 +64,11 @@ def test_with_no_passages_the_models_knowledge_stands(puppet):
 
 
 def test_one_lost_sample_leaves_a_vote_of_four_and_less_confidence(puppet):
-    whole = puppet.graph().invoke(SUM)
+    # One graph for both, or the refusal may be blamed on a parameter not yet seen to work.
+    graph = puppet.graph()
+    whole = graph.invoke(SUM)
     puppet.fault = failing("sample", 1)
-    result = puppet.graph().invoke(SUM)
+    result = graph.invoke(SUM)
     assert (result["votes"], result["degraded"]) == ({"12": 4}, True)
     assert "was lost" in result["warnings"][0]
     assert result["confidence"] < whole["confidence"]

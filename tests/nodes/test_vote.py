@@ -122,6 +122,7 @@ class TestWithGuessingOff:
 
 
 def test_demonstrations_that_no_sample_sees_are_not_listed(puppet):
+    puppet.script(grounded=says("45 days"))
     graph = puppet.graph([RETURNS], preset="auto", demonstrations="pool", guess=False)
     assert graph.invoke(POLICY)["demonstrations"] == []
     assert graph.invoke(SUM)["demonstrations"]

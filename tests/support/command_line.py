@@ -17,9 +17,9 @@ def pens(prompt):
     return "arithmetic" if prompt.endswith("Type:") else RATIONALE
 
 
-def flags(server, demonstrations="none"):
+def flags(server, demonstrations="none", preset="paper"):
     model = ["--model", "openai:scripted", "--base-url", server.url]
-    return [*model, "--source", "none", "--demonstrations", demonstrations]
+    return [*model, "--preset", preset, "--source", "none", "--demonstrations", demonstrations]
 
 
 def aurora(*arguments, exit_code=0):

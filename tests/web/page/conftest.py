@@ -38,7 +38,7 @@ def store():
 
 @pytest.fixture
 def desk(puppet, store):
-    settings = Settings(demonstrations="none", identification="model")
+    settings = Settings(preset="paper", demonstrations="none", identification="model")
     setup = Setup(model="openai:scripted", base_url=puppet.url, settings=settings)
     return Desk({"main": setup}, lambda: store)
 

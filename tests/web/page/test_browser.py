@@ -62,7 +62,7 @@ def site(tmp_path_factory):
             model="openai:scripted",
             base_url=site.model.url,
             sources=(f"{site.model.url}/api.php",),
-            settings=Settings(demonstrations="none", identification="model"),
+            settings=Settings(preset="paper", demonstrations="none", identification="model"),
         )
         support = plain.model_copy(update={"types_file": disk / "types.toml", "sources": ()})
         engines = {"general": plain, "support": support}
