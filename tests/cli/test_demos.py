@@ -35,10 +35,14 @@ def import_table(tmp_path, server):
     def import_table(text, exit_code=0):
         table = tmp_path / "My Tickets.csv"
         table.write_text(text, encoding="utf-8")
-        arguments = ["demos", "import", table, "--type", "triage", *flags(server)]
+        arguments = ["demos", "import", table, "--type", "triage", *default_flags(server)]
         return aurora(*arguments, exit_code=exit_code)
 
     return import_table
+
+
+def default_flags(server):
+    return ["--model", "openai:scripted", "--base-url", server.url]
 
 
 def pool(*name):
@@ -101,7 +105,7 @@ def test_a_bad_row_is_named_before_anything_is_stored_or_asked(import_table, ser
 def test_rebuild_has_the_model_write_the_rationales_afresh(import_table, server):
     import_table("question,answer\nCharged twice,billing\n")
     for calls in (1, 2):
-        out = aurora("demos", "rebuild", "--type", "triage", *flags(server, "built")).stdout
+        out = aurora("demos", "rebuild", "--type", "triage", *default_flags(server)).stdout
         assert BILLING in out
         assert server.count == calls
     assert "Removed 1 built set" in aurora("demos", "remove", "triage").stdout

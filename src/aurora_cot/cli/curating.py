@@ -126,6 +126,9 @@ async def _solve(setup: Setup, kind: QuestionType, questions: Sequence[str], nam
     choices = {
         "demonstrations": settings.demonstrations or "none",
         "evidence": settings.evidence or ("first" if setup.parts().sources else "never"),
+        # Under either preset: two samples that agree are too weak a label for a pool.
+        "samples": settings.samples or 5,
+        "stop_early": bool(settings.stop_early),
         "programs": False,
         "confirm": False,
     }

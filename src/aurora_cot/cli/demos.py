@@ -90,6 +90,10 @@ def rebuild(setup: "Setup", question_type: str | None) -> None:
     """Build demonstrations afresh and print them: every type's, or those of --type."""
     from aurora_cot.cli.running import run
 
+    if setup.settings.demonstrations is None:  # or preset auto would print the pool's own
+        settings = setup.settings.model_copy(update={"demonstrations": "built"})
+        setup = setup.model_copy(update={"settings": settings})
+
     async def work() -> None:
         parts = setup.parts()
         for name in [question_type] if question_type else parts.types:
