@@ -18,8 +18,7 @@ async def test_an_owner_reaches_only_their_own_runs(store):
         assert await feedback.get_run(store, other, run_id) is None
         assert await feedback.list_runs(store, other) == []
         await feedback.delete_run(store, other, run_id)
-        with pytest.raises(InputError, match="not stored"):
-            await feedback.set_verdict(store, other, run_id, "disagree")
+        await feedback.keep_run(store, other, {"answer": "5"}, "disagree", run_id)
     [run] = await feedback.list_runs(store, "ada")
     assert (run.id, run.result, run.verdict) == (run_id, {"answer": "4"}, "agree")
 
@@ -35,8 +34,7 @@ async def test_the_operator_lists_every_run_however_many(store):
 async def test_keeping_a_run_again_or_judging_it_keeps_its_id_and_date(store):
     run_id = await feedback.keep_run(store, "ada", {"answer": "4"})
     first = await feedback.get_run(store, "ada", run_id)
-    await feedback.keep_run(store, "ada", {"answer": "5"}, run_id=run_id)
-    await feedback.set_verdict(store, "ada", run_id, "uncertain")
+    await feedback.keep_run(store, "ada", {"answer": "5"}, "uncertain", run_id)
     assert await feedback.list_runs(store, "ada") == [
         feedback.StoredRun(run_id, {"answer": "5"}, "uncertain", first.created)
     ]
@@ -63,7 +61,7 @@ async def test_a_deleted_run_is_gone_from_the_disk_while_the_store_is_still_open
     async with open_storage() as storage:
         result = {"question": "my private matter " * 1000}
         run_id = await feedback.keep_run(storage.store, "ada", result)
-        await feedback.set_verdict(storage.store, "ada", run_id, "agree")
+        await feedback.keep_run(storage.store, "ada", result, "agree", run_id)
         assert on_disk()
         await feedback.delete_run(storage.store, "ada", run_id)
         assert not on_disk()

@@ -4,7 +4,7 @@ import hashlib
 import json
 import uuid
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal, get_args
 
@@ -56,13 +56,6 @@ async def list_runs(store: BaseStore, owner: str) -> list[StoredRun]:
 async def list_all_runs(store: BaseStore) -> list[StoredRun]:
     """Everyone's runs, newest first. For the operator only."""
     return await _list(store, _RUNS)
-
-
-async def set_verdict(store: BaseStore, owner: str, run_id: str, verdict: Verdict | None) -> None:
-    run = await get_run(store, owner, run_id)
-    if run is None:
-        raise InputError("That run is not stored; it may have been deleted.")
-    await _put(store, owner, replace(run, verdict=verdict))
 
 
 async def delete_run(store: BaseStore, owner: str, run_id: str) -> None:

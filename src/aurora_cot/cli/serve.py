@@ -5,6 +5,7 @@ import os
 import socket
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
+from importlib.util import find_spec
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ from aurora_cot.cli import running
 from aurora_cot.cli.options import setup_options
 from aurora_cot.cli.terminal import say
 from aurora_cot.errors import AuroraError, InputError, MissingExtra
+from aurora_cot.loopback import is_loopback
 
 if TYPE_CHECKING:
     from aurora_cot.graph.setup import Setup
@@ -41,10 +43,8 @@ def command(
     """
     if question_type:
         raise InputError("--type does not apply to a server: each question has its own type.")
-    try:
-        from aurora_cot.web.guard import is_loopback
-    except ImportError as error:
-        raise MissingExtra("aurora serve", "web") from error
+    if find_spec("gradio") is None:
+        raise MissingExtra("aurora serve", "web")
 
     key = os.environ.get("AURORA_API_KEY", "").strip() or None
     if not key and not is_loopback(host):

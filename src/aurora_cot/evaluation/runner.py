@@ -11,6 +11,7 @@ from aurora_cot.errors import InputError
 from aurora_cot.evaluation import remote
 from aurora_cot.evaluation.batch import Summary, run_batch
 from aurora_cot.graph.setup import Setup
+from aurora_cot.models.embedded import is_local
 from aurora_cot.state import Question
 from aurora_cot.tables import Row
 
@@ -75,6 +76,6 @@ class Runner:
             )
 
     def _usual_concurrency(self, setup: Setup) -> int:
-        # One question's samples already fill the embedded model's slots.
-        embedded = self.server is None and (setup.model or "local").partition(":")[0] == "local"
+        # On the embedded model, questions side by side each read their own copy of a prompt.
+        embedded = self.server is None and is_local(setup.model or "local")
         return 1 if embedded else DEFAULT_CONCURRENCY

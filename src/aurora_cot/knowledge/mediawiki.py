@@ -19,6 +19,7 @@ from aurora_cot.knowledge.keywords import keywords
 from aurora_cot.knowledge.source import SourceFailed
 from aurora_cot.knowledge.terms import without_operators
 from aurora_cot.knowledge.wiki import PAGES_A_TERM, Page, Wiki
+from aurora_cot.loopback import is_loopback
 
 WIKIPEDIA = "https://en.wikipedia.org/w/api.php"
 
@@ -160,7 +161,7 @@ class MediaWiki(Wiki):
         # Made on first use, because making one reads the certificate store.
         with self._lock:
             if self._client is None:
-                local = urlsplit(self._endpoints[0]).hostname in ("localhost", "127.0.0.1", "::1")
+                local = is_loopback(urlsplit(self._endpoints[0]).hostname)
                 self._client = httpx.Client(
                     headers={"User-Agent": wiki.user_agent()},
                     timeout=_TIMEOUT,

@@ -1,6 +1,5 @@
 """Turns a model's name into a LangChain chat model."""
 
-import ipaddress
 import os
 import ssl
 from dataclasses import replace
@@ -10,6 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import SecretStr, ValidationError
 
 from aurora_cot.errors import InputError, ModelError
+from aurora_cot.loopback import is_loopback
 from aurora_cot.models import embedded
 from aurora_cot.models.embedded.names import parse
 from aurora_cot.models.options import ModelOptions
@@ -57,7 +57,7 @@ def _openai(name: str, url: str | None, key: str) -> Route:
 
     http: dict[str, Any] = {}
     no_proxy: dict[str, Any] = {}
-    if url and url.startswith("http://") and _is_loopback(url):
+    if url and url.startswith("http://") and is_loopback(urlsplit(url).hostname):
         # Plain HTTP needs no certificates, and each client would take time to load them.
         http = {"trust_env": False, "verify": ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)}
         no_proxy = {
@@ -92,11 +92,3 @@ def _other_provider(name: str, options: ModelOptions) -> Route:
                 "another LangChain PROVIDER:NAME, or give its server with --base-url."
             ) from None
         raise ModelError(f"Cannot use {name}: {' '.join(cause.split()).rstrip('.')}.") from None
-
-
-def _is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -1,7 +1,6 @@
 """One gate before both the page and the API: who may ask, from where, and how much."""
 
 import hmac
-import ipaddress
 import secrets
 from importlib.resources import files
 from urllib.parse import parse_qs, urlsplit
@@ -10,19 +9,13 @@ from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from aurora_cot.loopback import is_loopback
 from aurora_cot.web.replies import Refusal
 
 MAX_BODY_BYTES = 2**20
 
 _COOKIE = "aurora_access"
 _SIGN_IN = "/sign-in"
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 class Guard:
