@@ -6,6 +6,10 @@ import sys
 import sysconfig
 import venv
 import zipfile
+from importlib.metadata import Distribution, distributions
+from itertools import product
+
+from packaging.requirements import Requirement
 
 from tests.support.command_line import flags
 from tests.support.parts import ROOT
@@ -17,6 +21,23 @@ def run(*command, **options):
     done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def lend(requirements, folder):
+    """Links what these need from this environment, so that a package of an extra stays out."""
+    waiting, seen = [(text, "") for text in requirements], set()
+    while waiting:
+        text, extra = waiting.pop()
+        needed = Requirement(text)
+        if needed in seen or (needed.marker and not needed.marker.evaluate({"extra": extra})):
+            continue
+        seen.add(needed)
+        # The quickstart's CPU-only torch names CUDA packages that it leaves out.
+        for found in distributions(name=needed.name):
+            waiting += product(found.requires or (), ("", *needed.extras))
+            for name in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
+                if not (folder / name).is_symlink():
+                    (folder / name).symlink_to(found.locate_file(name))
 
 
 def test_the_wheel_holds_every_file_and_answers_outside_the_checkout(puppet, tmp_path):
@@ -34,13 +55,16 @@ def test_the_wheel_holds_every_file_and_answers_outside_the_checkout(puppet, tmp
         packed = {name for name in archive.namelist() if ".dist-info/" not in name}
     assert packed == {f"aurora_cot/{name}" for name in wanted}
 
-    # A new environment that borrows this one's dependencies, but not its editable install.
+    # A new environment that borrows only the dependencies that the wheel declares.
     venv.create(tmp_path / "env")
     python = shutil.which(
         "python", path=sysconfig.get_path("scripts", vars={"base": tmp_path / "env"})
     )
     run(sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", wheel)
-    borrowed = {**os.environ, "PYTHONPATH": sysconfig.get_path("purelib")}
+    (metadata,) = (tmp_path / "env").rglob("aurora_cot-*.dist-info")
+    (lent := tmp_path / "lent").mkdir()
+    lend(Distribution.at(metadata).requires, lent)
+    borrowed = {**os.environ, "PYTHONPATH": str(lent)}
     ask = ("ask", "What is 6 + 6?", "--json", *flags(puppet, "pool"))
     result = json.loads(run(python, "-m", "aurora_cot", *ask, cwd=tmp_path, env=borrowed))
     assert (result["answer"], len(result["demonstrations"]) > 0) == ("12", True)
