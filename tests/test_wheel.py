@@ -32,7 +32,7 @@ def lend(requirements, folder):
         if needed in seen or (needed.marker and not needed.marker.evaluate({"extra": extra})):
             continue
         seen.add(needed)
-        # The quickstart's CPU-only torch names CUDA packages that it leaves out.
+        # There may be none, where torch was installed without the CUDA packages that it names.
         for found in distributions(name=needed.name):
             waiting += product(found.requires or (), ("", *needed.extras))
             for name in {file.parts[0] for file in found.files} - {"..", "__pycache__"}:
