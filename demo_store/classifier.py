@@ -15,6 +15,7 @@ from pydantic import BaseModel, ValidationError
 
 from aurora_cot.demo_store.features import EVIDENCE, Question
 from aurora_cot.demo_store.pools import PoolEntry
+from aurora_cot.demo_store.small_talk import has_a_subject
 from aurora_cot.errors import AuroraError
 from aurora_cot.question_types import BUILT_IN_TYPES, FALLBACK_TYPE
 from aurora_cot.storage.digest import digest
@@ -53,6 +54,11 @@ class TypeClassifier:
 
     def classify(self, question: str) -> str | None:
         """The type's name. None, to ask the model, only where a user's own type may be the one."""
+        name = self._likeliest(question)
+        # Both get one plain reply, but small talk reads no sources and is never checked.
+        return "long-form" if name == "small-talk" and has_a_subject(question) else name
+
+    def _likeliest(self, question: str) -> str | None:
         if self._weights is None:
             return None
         chances = _chances(self._weights, Question(question))

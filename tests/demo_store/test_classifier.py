@@ -100,6 +100,27 @@ def test_a_request_is_told_from_a_question(question, name):
 
 
 @pytest.mark.parametrize(
+    "question",
+    [
+        "Are you open on Sundays?",
+        "What are your opening hours?",
+        "Hi, do you deliver?",
+        "Can you freeze cooked rice?",
+        "Sorry, I lost my key",
+        "Hola, ¿aceptan tarjetas?",
+        "你好，你们几点关门？",
+    ],
+)
+def test_a_question_that_sounds_like_chat_gets_a_type_that_reads_the_sources(question):
+    assert BUILT_IN_TYPES[classify()(question)].factual
+
+
+def test_pleasantries_stay_small_talk():
+    examples = json.loads(EXAMPLES.read_text(encoding="utf-8"))["questions"]["small-talk"]
+    assert [text for text in examples if classify()(text) != "small-talk"] == []
+
+
+@pytest.mark.parametrize(
     "question", ["", "?", "🙂", "a " * 10_000, "(" * 20_000, "1," * 10_000], ids=len
 )
 def test_any_text_gets_a_type(question):
