@@ -33,10 +33,12 @@ _MANY_STEPS = re.compile(
 _POINTS_AT_TEXT = re.compile(
     r"\b(?:this|these|the following|below|above)\b[^.?:]{0,60}:\s*\S.{15}|```", re.I | re.DOTALL
 )
+_ONE_QUESTION = re.compile(r'(?i)(?:wh|how|is |are |do|can |should )[^.?!\n"“]{1,200}\?')
 _MAKES_SOMETHING = re.compile(
-    r"(?:^|[.?!] )(?:please |(?:can|could|would) you (?:please )?)?(?:(?:re)?write|compose|draft"
-    r"|invent|imagine|pretend|brainstorm|translate|rephrase|proofread|implement|refactor|debug"
-    r"|tell me an? (?:joke|story)|schreibe?|übersetze?|escribe|traduce)\b|^请?(?:帮我)?(?:写|翻译)",
+    r"(?:^|[.?!] )(?:please |(?:can|could|would) you (?:please )?)?(?:(?:re)?write(?! down)|compose"
+    r"|draft|invent|imagine|pretend|brainstorm|translate|rephrase|proofread|implement|refactor"
+    r"|debug|tell me an? (?:joke|story)|schreibe?|übersetze?|escribe|traduce)\b"
+    r"|^请?(?:帮我)?(?:写|翻译)",
     re.IGNORECASE,
 )
 _ENGLISH = re.compile(
@@ -71,8 +73,23 @@ def carries_context(question: str) -> bool:
     """Whether it holds the text that it asks about, such as a pasted email or a ticket to label."""
     stem, choices = parse_choices(question)
     pasted = len(stem) > 80 and (stem.strip().count("\n") > 1 or len(stem) > 600)
-    labels = not choices and offered_options(question)
-    return bool(pasted or labels or _POINTS_AT_TEXT.search(_edges(stem)))
+    if not choices and offered_options(question):
+        # "Which is older: Rome or Athens?" has options, but nothing to put them on.
+        return not _ONE_QUESTION.fullmatch(stem.strip())
+    return bool(pasted or _POINTS_AT_TEXT.search(_edges(stem)))
+
+
+def sets_a_scene(question: str) -> bool:
+    """One remark and a question, as "I am ill. Whom do I call?": too little to be a puzzle."""
+    *remarks, asked = re.split(r"(?<=[.!])\s+", question.strip())
+    premises = sum(len(remark.split()) > 2 for remark in remarks)
+    to_work_on = (
+        is_involved(question)
+        or is_mechanical(question)
+        or _UNKNOWN.search(question)
+        or _count_numbers(question) + bool(_QUANTITY.search(asked)) > 1
+    )
+    return bool(remarks) and premises <= 1 and asked.endswith("?") and not to_work_on
 
 
 def asks_to_make(question: str) -> bool:

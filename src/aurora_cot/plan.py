@@ -221,6 +221,8 @@ def _asks_for_facts(question: str, kind: QuestionType) -> bool:
         cues.carries_context(question) or cues.asks_to_make(question)
     ):
         return False
+    if kind == BUILT_IN_TYPES["reasoning"]:
+        return cues.sets_a_scene(question)
     if kind.factual or not kind.format.numeric:
         return kind.factual
     # "How much leave do I get after 2 years?" may pass for arithmetic, yet has nothing to add.

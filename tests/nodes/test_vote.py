@@ -123,6 +123,33 @@ class TestWithGuessingOff:
         question = {"question": text, "question_type": "arithmetic"}
         assert self.ask(model, preset, says(30), question=question)["answer"] is None
 
+    @pytest.mark.parametrize(
+        ("text", "kind"),
+        [
+            ("My kettle leaks. How long is the return period?", "reasoning"),
+            ("Hi! I paid $40. When must it be back?", "reasoning"),
+            ("Which is the return period: 30 days or 60 days?", "open"),
+            ("What is the rate for returns to Leeds or York?", "open"),
+            ("Write down the return period.", "open"),
+        ],
+    )
+    def test_a_fact_is_not_invented_however_it_is_asked_for(self, model, preset, text, kind):
+        question = {"question": text, "question_type": kind}
+        assert self.ask(model, preset, says("30 days"), question=question)["answer"] is None
+
+    @pytest.mark.parametrize(
+        "text",
+        [
+            "Ana is older than Bo. Cy is younger than Bo. Who is the eldest?",
+            "Today is Monday. What day is it in 9 days?",
+            "Is this a complaint or praise? Label it as complaint or praise: it leaks.",
+        ],
+    )
+    def test_a_puzzle_needs_no_passage(self, model, preset, text):
+        model.script(sample=says("Ana"), revise=says("Ana"))
+        graph = model.graph([Shelf(texts=[])], preset=preset, guess=False)
+        assert graph.invoke({"question": text, "question_type": "reasoning"})["answer"] == "Ana"
+
     def test_a_calculation_needs_no_passage(self, model, preset):
         graph = model.graph([Shelf(texts=[])], preset=preset, guess=False)
         assert graph.invoke(SUM)["answer"] == "12"

@@ -14,7 +14,7 @@ _NAME = r"""["'“]?[\w/+-]{1,30}(?: (?!or |oder |o )[\w/+-]{1,30}){0,2}["'”]?
 _IN_A_SENTENCE = re.compile(
     rf"""(?ix:\b(?:classify|categori[sz]e|label|tag|route|rate|mark|triage|klassifiziere|clasifica)\b
         [^.:?\n]{{0,80}}?\ (?:as|into|to|als|como)(?:\ either|\ one\ of)?:?\ (?!one\ of)
-      | \bone\ of(?:\ these|\ the\ following)?(?:\ \w+)?:\ | {_HEADING}\ )"""
+      | [:：]\ )"""
     rf"({_NAME}(?:(?:,? (?:or|oder|o) |, ){_NAME}){{1,20}})(?= ?(?:[.:?\n(]|$))"
 )
 
