@@ -214,7 +214,7 @@ class Run(Inquiry):
         question, schema = self._state["question"], self.deps.response_format
         answer = read_answer(reply.text, self.kind, question, finished=reply.finished)
         unaided = schema and not (self.plan.own_sources or self.plan.has_wiki)
-        if answer and unaided and cues.carries_context(question):
+        if answer and unaided and cues.holds_its_text(question):
             answer = schema.kept_to(f"{self._state['instructions']}\n{question}", answer)
         return answer
 

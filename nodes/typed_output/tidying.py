@@ -21,6 +21,10 @@ _NOTHING = re.compile(
 )
 _ISO_DATE = re.compile(r"(\d{4})-\d\d-(\d\d)")
 _EITHER_WAY = re.compile(r"(?:0?\d|1[0-2])[-/](?:0?\d|1[0-2])[-/]\d{4}")
+_SPAN = re.compile(r"(?i)year|month|annu|anniv|decade|jahr|monat|año|\bmeses\b|\d ?个月|周年")
+_NOBODY = re.compile(
+    r"(?i)(?:the |an? )?(?:user|customer|client|guest|sender|author|me|i|unknown|anonymous)"
+)
 _STOCK = re.compile(r"(?i)(?<![\d.,])123(?:45?6?)?(?![\d.,])|\bJ(?:ohn|ane) Doe\b|\bexample\.com\b")
 
 
@@ -30,14 +34,26 @@ def conformed(value: JsonValue, schema: Rules) -> JsonValue:
 
 
 def without_inventions(value: JsonValue, schema: Rules, text: str) -> JsonValue:
-    """Null, where that is allowed, for a date or a stock value of which `text` shows no sign."""
+    """Null, where that is allowed, for a date or a stock value of which `text` shows no sign.
+
+    A date whose year was miscopied gets the text's, unless it may lie some years from that one.
+    """
     numbers = {number.lstrip("0") for number in re.findall(r"\d+", in_digits(text))}
+    stated = set() if _SPAN.search(text) else set(filter(_ISO_DATE.match, dates.stated_in(text)))
 
     def mend(leaf: JsonValue, allowed: list[Rules]) -> JsonValue:
-        if not isinstance(leaf, str) or "null" not in _types(allowed) or leaf in _labels(allowed):
+        if not isinstance(leaf, str) or leaf in _labels(allowed):
             return leaf
-        if day := _ISO_DATE.fullmatch(leaf):
+        if (day := _ISO_DATE.fullmatch(leaf)) and day[1] not in numbers:
+            same_day = [each for each in stated if each[4:] == leaf[4:]]
+            if len(same_day) == 1:
+                return same_day[0]
+        if "null" not in _types(allowed):
+            return leaf
+        if day:
             return leaf if numbers & {day[1], day[1][2:], day[2].lstrip("0")} else None
+        if _NOBODY.fullmatch(leaf) and _is_a_name(allowed):
+            return None
         stock = _STOCK.search(leaf) if len(leaf.split()) <= 3 else None
         return None if stock and stock[0].casefold() not in text.casefold() else leaf
 
@@ -87,6 +103,11 @@ def _alternatives(rules: object, root: Rules, depth: int) -> Iterator[Rules]:
 def _types(allowed: list[Rules]) -> set[str]:
     named = (each.get("type", []) for each in allowed)
     return {name for names in named for name in ([names] if isinstance(names, str) else names)}
+
+
+def _is_a_name(allowed: list[Rules]) -> bool:
+    notes = (str(each.get(key)) for each in allowed for key in ("title", "description"))
+    return any(re.search(r"(?i)\bname\b", note) for note in notes)
 
 
 def _labels(allowed: list[Rules]) -> list[JsonValue]:

@@ -33,6 +33,7 @@ _MANY_STEPS = re.compile(
 _POINTS_AT_TEXT = re.compile(
     r"\b(?:this|these|the following|below|above)\b[^.?:]{0,60}:\s*\S.{15}|```", re.I | re.DOTALL
 )
+_ORDER_THEN_TEXT = re.compile(r"(?i)\s*[^\n?]{0,100}\b(?:this|these|following|below)\b.*\n\s*\S")
 _ONE_QUESTION = re.compile(r'(?i)(?:wh|how|is |are |do|can |should )[^.?!\n"“]{1,200}\?')
 _MAKES_SOMETHING = re.compile(
     r"(?:^|[.?!] )(?:please |(?:can|could|would) you (?:please )?)?(?:(?:re)?write(?! down)|compose"
@@ -77,6 +78,11 @@ def carries_context(question: str) -> bool:
         # "Which is older: Rome or Athens?" has options, but nothing to put them on.
         return not _ONE_QUESTION.fullmatch(stem.strip())
     return bool(pasted or _POINTS_AT_TEXT.search(_edges(stem)))
+
+
+def holds_its_text(question: str) -> bool:
+    """Also when the text is one short line, under an order such as "Log this request."."""
+    return carries_context(question) or bool(_ORDER_THEN_TEXT.match(question))
 
 
 def sets_a_scene(question: str) -> bool:

@@ -144,6 +144,7 @@ MADE_UP = {"flat": "1234", "visit": "2023-10-05", "name": "John Doe"}
     ("inputs", "kept"),
     [
         ({"question": NOTE}, []),
+        ({"question": "Log this.\nThe tap drips."}, []),
         ({"question": f"{NOTE}Come on 5 October to flat 1234. John Doe"}, list(MADE_UP)),
         ({"question": f"{NOTE}Come today.", "answer_instructions": "It is 2023-10-05."}, ["visit"]),
         ({"question": NOTE, "question_documents": ["The tenants are on file."]}, list(MADE_UP)),
@@ -156,6 +157,27 @@ def test_what_a_pasted_text_shows_no_sign_of_is_null(model, inputs, kept):
     graph = model.graph(bind={"response_format": schema}, preset="auto", samples=1, check=False)
     result = graph.invoke({**inputs, "question_type": "reasoning"})
     assert result["answer_value"] == dict.fromkeys(MADE_UP) | {key: MADE_UP[key] for key in kept}
+
+
+@pytest.mark.parametrize(
+    ("text", "rules", "written", "value"),
+    [
+        ("Come on 2 February 2033.", DAY, "2023-02-02", "2033-02-02"),
+        ("Come by Feb 2nd, 2033.", {"type": "string"}, "2023-02-02", "2033-02-02"),
+        ("Kommen Sie am 2. Februar 2033.", DAY, "2023-02-02", "2033-02-02"),
+        ("My lease of ten years began on 2 February 2014.", DAY, "2024-02-02", "2024-02-02"),
+        ("From 2 February 2033 until the same day in 2034.", DAY, "2034-02-02", "2034-02-02"),
+        ("The tap drips.", TEXT | {"description": "The tenant's name."}, "Customer", None),
+        ("It is me again.", TEXT | {"title": "Full Name"}, "me", None),
+        ("The tap drips.", TEXT | {"description": "Their role."}, "Customer", "Customer"),
+    ],
+)
+def test_a_miscopied_year_and_a_stand_in_for_a_name_are_mended(model, text, rules, written, value):
+    model.script(sample=says(it=written))
+    schema = {"type": "object", "properties": {"it": rules}}
+    graph = model.graph(bind={"response_format": schema}, preset="auto", samples=1)
+    result = graph.invoke({"question": f"Log this.\n\n{text}", "question_type": "reasoning"})
+    assert result["answer_value"] == {"it": value}
 
 
 def test_a_mixture_that_breaks_the_schema_gives_way_to_a_whole_sample(model):

@@ -70,6 +70,13 @@ def parse(text: str, question: str = "") -> str | None:
     return day and f"{day}T{time}".removesuffix("T")
 
 
+def stated_in(text: str) -> set[str]:
+    """The dates that a text writes out, as `parse` gives them."""
+    plain = " ".join(_FILLER.sub(" ", text.casefold()).split())
+    days = (_date(match, "") for pattern in _DATES for match in pattern.finditer(plain))
+    return set(filter(None, days))
+
+
 def _time(clock: re.Match[str]) -> str:
     hour, minute = int(clock["hour"]), int(clock["minute"] or 0)
     if hour <= 12 and (clock["after"] in ("am", "pm") or clock["before"]):
