@@ -39,6 +39,10 @@ class Reader(ABC):
     def concluded(self, ending: list[str]) -> str | None:
         """Read the last sentences, the latest first, of a reply that never states its answer."""
 
+    def announced(self, reply: str) -> str | None:
+        """Read a reply whose first sentence gives the answer, and whose others only explain it."""
+        return None
+
     def value(self, value: str) -> str | None:
         """Read a bare value."""
         return self.stated(value)
@@ -70,6 +74,7 @@ class Reader(ABC):
             self.leading(opening)
             or (self.stated(highlight) if highlight and highlight in reply else None)
             or self.concluded(prose.ending(reply))
+            or self.announced(reply)
         )
 
     def _declining_option(self, passage: str) -> str | None:

@@ -46,6 +46,8 @@ _ANOTHER = re.compile(
     r"(?:possibly |maybe )?"
 )
 _VERDICT = re.compile(r"\b(?:is|seems) (?:the )?(?:correct|best|right|most)\b|[-:] correct\b", re.I)
+_NAMED = re.compile(rf"\b(?:is|are|be):? (?:option |choice )?\((?:{_LABEL})\)")
+_SECOND_THOUGHT = re.compile(r"(?i)\b(?:but|however|wait|actually),? (?:that|this|it|no)\b")
 
 
 def parse_choices(question: str) -> tuple[str, dict[str, str]]:
@@ -157,6 +159,12 @@ class ChoiceReader(Reader):
             if label := self._mentioned(sentence):
                 return label
         return None
+
+    def announced(self, reply: str) -> str | None:
+        first = prose.first_sentence(reply)
+        marked = {(mark[1] or mark[2] or mark[3]).upper() for mark in _MARKED.finditer(reply)}
+        is_alone = len(marked & self._labels) == 1 and not _SECOND_THOUGHT.search(reply)
+        return self._mentioned(first) if is_alone and _NAMED.search(first) else None
 
     def _opening(self, passage: str) -> tuple[str | None, str]:
         """The choice that a passage opens with, by label, text or both, and what follows it."""
