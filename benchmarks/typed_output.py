@@ -1,6 +1,6 @@
 """Typed output beside one call in JSON mode, on 40 model-written and model-labelled messages.
 
-python -m benchmarks.typed_output RESULTS.jsonl [--model NAME] [--limit N]
+python -m benchmarks.typed_output RESULTS.jsonl [--model NAME] [--first N] [--limit N]
 
 Each result is appended as it arrives, so a run that was stopped goes on where it left off.
 """
@@ -23,7 +23,7 @@ from aurora_cot.models.messages import Request
 from benchmarks.answer_reader import read_rows
 
 MESSAGES = Path(__file__).parent / "tickets.jsonl"
-AT_ONCE = 5
+AT_ONCE = 10
 
 
 class Ticket(BaseModel):
@@ -49,7 +49,7 @@ async def by_one_call(graph: Graph, question: str) -> tuple[Any, int | None]:
 METHODS = {"typed output": by_graph, "one call in JSON mode": by_one_call}
 
 
-async def answer(graph: Graph, messages: list[dict[str, Any]], results: Path) -> None:
+async def answer(graph: Graph, messages: dict[int, dict[str, Any]], results: Path) -> None:
     done = {(row["method"], row["row"]) for row in read_rows(results)}
     turns = asyncio.Semaphore(AT_ONCE)
 
@@ -61,21 +61,22 @@ async def answer(graph: Graph, messages: list[dict[str, Any]], results: Path) ->
         with results.open("a", encoding="utf-8") as file:
             file.write(json.dumps(row) + "\n")
 
-    jobs = product(METHODS, range(len(messages)))
+    jobs = product(METHODS, messages)
     await asyncio.gather(*(record(*job) for job in jobs if job not in done))
 
 
 @click.command(help=__doc__)
 @click.argument("results", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--model", default="local", show_default=True)
-@click.option("--limit", type=click.IntRange(1), help="Only the first so many messages.")
-def main(results: Path, model: str, limit: int | None) -> None:
-    messages = read_rows(MESSAGES)[:limit]
+@click.option("--first", type=click.IntRange(1, 40), default=1, help="The message to start at.")
+@click.option("--limit", type=click.IntRange(1), help="Only so many messages.")
+def main(results: Path, model: str, first: int, limit: int | None) -> None:
+    messages = dict(list(enumerate(read_rows(MESSAGES)))[first - 1 :][:limit])
     results.touch()
     asyncio.run(answer(build_graph(model, response_format=Ticket), messages, results))
     print("| method | messages | valid | fields right | tokens written |\n" + "| --- " * 5 + "|")
     for method in METHODS:
-        rows = [r for r in read_rows(results) if r["method"] == method and r["row"] < len(messages)]
+        rows = [r for r in read_rows(results) if r["method"] == method and r["row"] in messages]
         right = [
             row["value"] is not None and fields.same(row["value"].get(name), gold)
             for row in rows
