@@ -23,6 +23,7 @@ from aurora_cot.evaluation.grading import is_right
 from aurora_cot.evaluation.saved import SavedRun
 from aurora_cot.models import embedder
 from aurora_cot.question_types import BUILT_IN_TYPES
+from benchmarks.held_out import Study
 
 SAMPLES = 8
 VOTES_A_QUESTION = 10
@@ -60,6 +61,14 @@ def saved(folders: Sequence[Path], method: str) -> Iterator[Answer]:
                 yield rescore(result, model, embedder.embed).value, is_right(example, result)
 
 
+def held_out(folders: Sequence[Path], method: str) -> Iterator[Answer]:
+    """For the runs behind the shipped fit: by a fit like it, which left out the answer's tenth."""
+    study = Study.load(folders, method)
+    for answer, now in zip(study.answers, study.held_out(), strict=True):
+        yield now.value, answer.right
+    yield from [None] * (study.asked - len(study.answers))
+
+
 def trial(answers: Sequence[Answer], size: int, limit: float, draws: int) -> tuple[float, ...]:
     """The shares of draws with a threshold and with a broken limit, and the mean share answered."""
     chance, outcomes = random.Random(0), []
@@ -77,12 +86,19 @@ def trial(answers: Sequence[Answer], size: int, limit: float, draws: int) -> tup
 @click.option("--size", "sizes", type=int, multiple=True, default=(100, 300, 1000))
 @click.option("--draws", type=click.IntRange(1), default=200)
 @click.option("--method", default="auto", help="Whose results to take from the saved runs.")
+@click.option("--held-out", "refits", is_flag=True, help="The shipped fit has seen these runs.")
 def main(
-    paths: Sequence[Path], limits: Sequence[float], sizes: Sequence[int], draws: int, method: str
+    paths: Sequence[Path],
+    limits: Sequence[float],
+    sizes: Sequence[int],
+    draws: int,
+    method: str,
+    refits: bool,
 ) -> None:
     populations = {path.name: recorded(path) for path in paths if path.is_file()}
     if folders := [path for path in paths if path.is_dir()]:
-        populations[", ".join(folder.name for folder in folders)] = list(saved(folders, method))
+        scored = (held_out if refits else saved)(folders, method)
+        populations[", ".join(folder.name for folder in folders)] = list(scored)
     for name, answers in populations.items():
         wrong = 1 - fmean(right for _, right in filter(None, answers))
         click.echo(f"\n{name}: {wrong:.1%} wrong in all, of {len(answers):,}\n")

@@ -21,5 +21,6 @@ def test_the_table_draws_evenly_from_a_sets_files_and_asks_none_twice(tmp_path, 
     # Half of its answers are wrong, and all are equally sure.
     arguments = [str(home() / "evaluations/MGSM-report"), "--method", "zero-shot-cot"]
     arguments += ["--draws", "5", "--size", "300", "--limit", "0.1", "--limit", "0.7"]
-    table = CliRunner().invoke(error_limit.main, arguments).stdout
-    assert "| 10% | 300 | 0.0% | 0.0% | 0.0% |\n| 70% | 300 | 100.0% | 0.0% | 100.0% |" in table
+    for scoring in ([], ["--held-out"]):
+        table = CliRunner().invoke(error_limit.main, [*arguments, *scoring]).stdout
+        assert "| 10% | 300 | 0.0% | 0.0% | 0.0% |\n| 70% | 300 | 100.0% | 0.0% | 100.0% |" in table

@@ -68,6 +68,7 @@ def test_the_shipped_fit_is_of_todays_default_recipes():
     """A change to a prompt, pool or default needs a new fit: see docs/confidence.md."""
     current = [set(builds) for builds in default_recipes()]
     shipped = calibration.FITS.validate_json(calibration.SHIPPED.read_bytes())
+    assert shipped
     assert [f.question_type for f in shipped if {f.recipe, *f.other_recipes} not in current] == []
 
 
