@@ -23,9 +23,12 @@ _ISO_DATE = re.compile(r"(\d{4})-\d\d-(\d\d)")
 _EITHER_WAY = re.compile(r"(?:0?\d|1[0-2])[-/](?:0?\d|1[0-2])[-/]\d{4}")
 _SPAN = re.compile(r"(?i)year|month|annu|anniv|decade|jahr|monat|año|\bmeses\b|\d ?个月|周年")
 _NOBODY = re.compile(
-    r"(?i)(?:the |an? )?(?:user|customer|client|guest|sender|author|me|i|unknown|anonymous)"
+    r"(?i)(?:the |an? )?(?:user|customer|client|guest|sender|author|me|i|you|unknown|anonymous)"
+    r"|[\w ]+'s name"
 )
-_STOCK = re.compile(r"(?i)(?<![\d.,])123(?:45?6?)?(?![\d.,])|\bJ(?:ohn|ane) Doe\b|\bexample\.com\b")
+_STOCK = re.compile(
+    r"(?i)(?<![\d.,])123(?:45?6?7?8?9?0?)?(?![\d.,])|\bJ(?:ohn|ane) Doe\b|\bexample\.com\b"
+)
 
 
 def conformed(value: JsonValue, schema: Rules) -> JsonValue:

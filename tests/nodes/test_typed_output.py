@@ -168,6 +168,8 @@ def test_what_a_pasted_text_shows_no_sign_of_is_null(model, inputs, kept):
         ("My lease of ten years began on 2 February 2014.", DAY, "2024-02-02", "2024-02-02"),
         ("From 2 February 2033 until the same day in 2034.", DAY, "2034-02-02", "2034-02-02"),
         ("The tap drips.", TEXT | {"description": "The tenant's name."}, "Customer", None),
+        ("The tap drips.", TEXT | {"description": "The tenant's name."}, "tenant's name", None),
+        ("The tap drips.", TEXT, "123456789", None),
         ("It is me again.", TEXT | {"title": "Full Name"}, "me", None),
         ("The tap drips.", TEXT | {"description": "Their role."}, "Customer", "Customer"),
     ],
