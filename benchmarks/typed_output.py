@@ -23,7 +23,7 @@ from aurora_cot.models.messages import Request
 from benchmarks.answer_reader import read_rows
 
 MESSAGES = Path(__file__).parent / "tickets.jsonl"
-AT_ONCE = 10
+AT_ONCE = 16
 
 
 class Ticket(BaseModel):
