@@ -3,7 +3,7 @@
 import re
 
 from aurora_cot.answers.languages import HAN
-from aurora_cot.knowledge.keywords import keywords
+from aurora_cot.words import keywords
 
 _PLEASANTRIES = frozenset(
     """hello hi hey howdy yo greetings good morning afternoon evening night day today tomorrow

@@ -3,12 +3,12 @@
 import re
 
 from aurora_cot.errors import CallFailed
-from aurora_cot.knowledge.keywords import keywords
 from aurora_cot.nodes.prompts import quote
 from aurora_cot.nodes.research.prompts import ASK_MISSING
 from aurora_cot.nodes.research.state import Research
 from aurora_cot.nodes.run import Run
 from aurora_cot.state import Knowledge, Update
+from aurora_cot.words import keywords
 
 _LONGEST = 200
 _MISSING = re.compile(r"\b(?:search|missing)(?: \w+)?\**:[\s*]*(.+)", re.IGNORECASE)

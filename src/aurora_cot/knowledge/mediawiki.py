@@ -16,13 +16,13 @@ import httpx
 
 from aurora_cot.errors import InputError
 from aurora_cot.knowledge import wiki
-from aurora_cot.knowledge.keywords import keywords
 from aurora_cot.knowledge.source import SourceFailed
 from aurora_cot.knowledge.terms import without_operators
 from aurora_cot.knowledge.wiki import PAGES_A_TERM, Page, Search, Wiki
 from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.runtime.loopback import is_loopback
 from aurora_cot.runtime.retry_after import retry_after
+from aurora_cot.words import keywords
 
 WIKIPEDIA = "https://en.wikipedia.org/w/api.php"
 MOST_REQUESTS = 4

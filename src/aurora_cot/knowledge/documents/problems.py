@@ -7,10 +7,10 @@ from pathlib import Path, PurePosixPath
 
 from aurora_cot.errors import AuroraError
 from aurora_cot.knowledge.documents.index import index_path
-from aurora_cot.knowledge.keywords import keywords
 from aurora_cot.knowledge.splitting import printable
 from aurora_cot.storage import home
 from aurora_cot.storage.digest import digest
+from aurora_cot.words import keywords
 
 _MOST_NAMED = 20
 
