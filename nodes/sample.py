@@ -15,6 +15,7 @@ from aurora_cot.nodes.events import DRAFT_SINK
 from aurora_cot.nodes.program import COMPUTE, PROGRAM, pending
 from aurora_cot.nodes.prompts import Prompt, answer_form, quote
 from aurora_cot.nodes.research.prompts import GROUNDED, GROUNDED_LONG
+from aurora_cot.nodes.research.reading import reading
 from aurora_cot.nodes.run import Run, share
 from aurora_cot.runtime.sandbox import find_program
 from aurora_cot.state import Demonstration, Passage, SampleTask, Turn, Update
@@ -113,14 +114,15 @@ def messages_for(
         for turn in dropwhile(lambda turn: turn["role"] != "user", turns):
             before.append((HumanMessage if turn["role"] == "user" else AIMessage)(turn["content"]))
     cites = bool(passages) and plan.sources_only
-    if not cites and (shown := share(passages, room)):
-        question = run.fill(EVIDENCE, passages=quote(shown), question=question)
+    if not cites and (fitting := share(passages, room)):
+        question = run.fill(EVIDENCE, passages=quote(fitting), question=question)
 
     if cites:
-        # No demonstrations, which answer from memory, and never fewer than one passage.
+        # None of a pool's demonstrations, which answer from memory, and one passage at least.
         quoted = quote(share(passages, room) or passages[:1])
         prompt = GROUNDED_LONG if plan.whole_reply else GROUNDED
-        last = run.fill(prompt, passages=quoted, question=question, form=form)
+        *shown, asked = reading(run, prompt, room, passages=quoted, question=question, form=form)
+        before, last = [*before, *shown], str(asked.text)
     elif plan.whole_reply:
         last = question
     elif program:

@@ -69,13 +69,15 @@ def _refusal(answer: Item | None, state: CheckState) -> Refusal | None:
 def _is_inferred(answer: Item, state: CheckState) -> bool:
     """Whether supported steps lead to it, though no passage states it.
 
-    They must join several passages, or choose between things that the question names.
+    They must join several passages, or choose between things that the question names, and most
+    samples must have come to it.
     """
     steps = [item for item in state["items"] if item is not answer]
     text, question = claim_of(answer).text, state["question"]
     chosen = " or " in question and text.casefold() in question.casefold()
     return (
-        len(_citations(state)) > (0 if chosen else 1)
+        state["candidate"]["agreement"] > 0.5
+        and len(_citations(state)) > (0 if chosen else 1)
         and all(verdict(item) != "contradicted" for item in steps)
         and evidence_in(state["passages"]).mentions(text, names=True)
     )

@@ -1,35 +1,44 @@
-"""Asks the model what to search for next, as IRCoT does (Trivedi et al. 2023)."""
+"""The model tries to answer, and says what to search for next (IRCoT, Trivedi et al. 2023)."""
 
 import re
 
+from aurora_cot.answers import declines
 from aurora_cot.errors import CallFailed
 from aurora_cot.nodes.prompts import quote
 from aurora_cot.nodes.research.prompts import ASK_MISSING
+from aurora_cot.nodes.research.reading import reading
 from aurora_cot.nodes.research.state import Research
 from aurora_cot.nodes.run import Run
 from aurora_cot.state import Knowledge, Update
 from aurora_cot.words import keywords
 
 _LONGEST = 200
-_MISSING = re.compile(r"\b(?:search|missing)(?: \w+)?\**:[\s*]*(.+)", re.IGNORECASE)
-_NOTHING = re.compile(r"\W*(?:nothing|none|n/a|no (?:further|more|other|additional))\b", re.I)
+_LACKING = re.compile(
+    r"""(?:\bnot|n't)\ (?:\w+ly\ )?(?:say|state|mention|specify|contain|provide|give|include|name)
+    \ (?:(?:any|specific|enough)\ )*(?:(?:information|details)\ (?:about|on|regarding)\ )?
+    (.+?)(?:(?<!\b[A-Z])\.(?=\s|$)|,\ (?:but|only|so)\b|$)""",
+    re.VERBOSE | re.MULTILINE,
+)
 
 
 async def ask_missing(state: Research, run: Run) -> Update:
     knowledge = state["knowledge"]
-    prompt = run.fill(
-        ASK_MISSING, passages=quote(knowledge["passages"]), question=state["question"]
-    )
+    values = {"passages": quote(knowledge["passages"]), "question": state["question"]}
     try:
-        reply = await run.ask(prompt, brief=40)
+        reply = await run.ask_to_fit(
+            lambda room: reading(run, ASK_MISSING, room, **values), brief=120
+        )
     except CallFailed as error:
         run.warn(f"No further search was made, as a call failed: {error}", degraded=True)
         return {"missing": ""}
-    stated = _MISSING.search(reply.text)
-    missing = stated[1].strip(' *"“”')[:_LONGEST] if stated else ""
-    # A small model seldom says "Enough". With nothing to add, it repeats what it has been shown.
-    is_new = not (_NOTHING.match(missing) or _covered(knowledge).issuperset(keywords(missing)))
-    return {"missing": missing if is_new else ""}
+    if not declines(reply.text):
+        return {"missing": ""}
+    lacking = _LACKING.search(reply.text)
+    missing = (lacking[1] if lacking else state["question"]).strip(' *"“”')[:_LONGEST]
+    # Even the question again brings the next best passages, which is worth one search.
+    first = all(hop["kind"] != "missing" for hop in knowledge["hops"])
+    is_new = not _covered(knowledge).issuperset(keywords(missing))
+    return {"missing": missing if first or is_new else ""}
 
 
 def _covered(knowledge: Knowledge) -> set[str]:

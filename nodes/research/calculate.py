@@ -6,6 +6,7 @@ from aurora_cot.errors import CallFailed
 from aurora_cot.knowledge import formulas
 from aurora_cot.nodes.prompts import quote
 from aurora_cot.nodes.research.prompts import CALCULATE
+from aurora_cot.nodes.research.reading import reading
 from aurora_cot.nodes.research.state import Research
 from aurora_cot.nodes.run import Run
 from aurora_cot.runtime.concurrency import in_thread
@@ -58,9 +59,11 @@ async def calculate(state: Research, run: Run) -> Update:
     rule = next(
         (r for when, r in _RULES.items() if re.match(when, question[-400:], re.I | re.S)), ""
     )
+    values = {"passages": quote(passages), "question": question, "rule": rule}
     try:
-        prompt = run.fill(CALCULATE, passages=quote(passages), question=question, rule=rule)
-        reply = await run.ask(prompt, brief=200)
+        reply = await run.ask_to_fit(
+            lambda room: reading(run, CALCULATE, room, **values), brief=200
+        )
         worked = await in_thread(lambda: formulas.calculate(reply.text, question, passages))
     except CallFailed as error:
         run.warn(f"Nothing was calculated, as a call failed: {error}", degraded=True)

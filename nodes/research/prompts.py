@@ -19,23 +19,22 @@ GROUNDED = Prompt(
     _READ
     + """Question: {question}
 
-First say in a sentence or two what the passages state about exactly what is asked, joining their \
-facts if need be. Then finish with "The answer is X.", where X is {form}, or "unknown" if the \
-passages do not say.""",
+Say what the passages state about exactly this. End with "The answer is X.", where X is {form}, \
+or "unknown" if they do not say.""",
 )
 
 GROUNDED_LONG = Prompt("grounded_long", _READ + "{question}\n\nUse only the passages.")
 
+# Asked whether it has read enough, a small model nearly always says no. So it tries to answer.
 ASK_MISSING = Prompt(
     "ask_missing",
     _READ
     + """Question: {question}
 
-If the passages answer the question, reply only "Enough". If not, reply only "Search:" and a few \
-keywords for the missing fact, with the name from the passages of whom or what it is about.""",
+Say what the passages state about exactly this, and name any fact that they lack. End with \
+"The answer is X.", where X is a few words, or "unknown" if they do not say.""",
 )
 
-# No example: a small model copies its names.
 CALCULATE = Prompt(
     "calculate",
     _READ

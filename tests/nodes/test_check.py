@@ -105,9 +105,20 @@ def test_an_answer_drawn_from_two_passages_cites_both(model):
         (BIRTHS[0], "Who is the elder, Ann Roe or Bo Lind?", [" ".join(BIRTHS)]),
     ],
 )
+@pytest.mark.usefixtures("real_entailment")
 def test_a_conclusion_from_supported_steps_is_not_withheld(model, steps, question, texts):
     model.script(judge="No")
     assert ask(model, f"{steps} The answer is Ann Roe.", question, texts)["answer"] == "Ann Roe"
+
+
+@pytest.mark.usefixtures("real_entailment")
+def test_a_tied_conclusion_that_no_passage_states_is_withheld(model):
+    model.script(judge="No")
+    replies = [f"{' '.join(BIRTHS)} The answer is {name}." for name in ("Ann Roe", "Bo Lind")]
+
+    result = ask(model, replies, "Who is the elder of the pair?", BIRTHS, samples=2)
+
+    assert (result["answer"], result["answer_status"]) == (None, "not_in_sources")
 
 
 @pytest.mark.parametrize("kind", ["open", "arithmetic"])

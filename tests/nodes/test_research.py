@@ -30,13 +30,17 @@ def ask(model, monkeypatch):
     return ask
 
 
+def lacks(fact):
+    return f"The passages do not say {fact}. The answer is unknown."
+
+
 def kinds(result):
     return [hop["kind"] for hop in result["knowledge"]["hops"]]
 
 
 def test_research_follows_a_name_then_searches_for_what_the_model_misses(model, ask):
     model.script(
-        ask_missing=["**Search:** What stands by Szeged?", "Enough."],
+        ask_missing=[lacks("what stands by Szeged"), "The answer is the Tisza."],
         sample="The town stands on the Tisza. The answer is the Tisza.",
     )
 
@@ -46,7 +50,7 @@ def test_research_follows_a_name_then_searches_for_what_the_model_misses(model, 
         {"kind": "search", "query": QUESTION, "passages": [1]},
         {"kind": "names", "query": "Ines Varga", "passages": [2]},
     ]
-    assert result["knowledge"]["hops"][2]["query"] == "What stands by Szeged?"
+    assert result["knowledge"]["hops"][2]["query"] == "what stands by Szeged"
     cited = {passage["id"]: passage for passage in result["grounded_in"]}["town"]
     assert (cited["number"], cited["metadata"]) == (3, {"shelf": 4})
     assert "- Szeged, town: “The town stands on the Tisza.”" in result["reply"]
@@ -69,19 +73,38 @@ def test_research_follows_a_name_then_searches_for_what_the_model_misses(model, 
     ],
 )
 def test_research_keeps_within_its_budget(model, ask, settings, hops, calls):
-    model.script(ask_missing=[f"Search: What is by lighthouse {n}?" for n in range(5)])
+    model.script(ask_missing=[lacks(f"what is by lighthouse {n}") for n in range(5)])
 
     assert kinds(ask(QUESTION, DOCUMENTS, top_k=2, **settings)) == hops
     assert len(model.prompts("ask_missing")) == calls
 
 
 @pytest.mark.parametrize(
-    "reply", ["The answer is 7.", f"Search: {QUESTION}", "Search: Ines Varga", "Search: ?", ""]
+    "reply", ["The answer is 7.", "They do not say when, but the answer is the Tisza.", ""]
 )
-def test_a_reply_with_no_new_query_ends_the_research(model, ask, reply):
+def test_an_answer_ends_the_research(model, ask, reply):
     model.script(ask_missing=reply)
 
     assert kinds(ask(QUESTION, DOCUMENTS, top_k=2)) == ["search", "names"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "query"),
+    [
+        ("The answer is unknown.", QUESTION),
+        (lacks("which river Ines K. Varga knew"), "which river Ines K. Varga knew"),
+        (
+            "They don't give any details about the river, only a town. The answer is unknown.",
+            "the river",
+        ),
+    ],
+)
+def test_what_the_model_lacks_is_searched_for_once(model, ask, reply, query):
+    model.script(ask_missing=reply)
+
+    hops = ask(QUESTION, DOCUMENTS, top_k=2)["knowledge"]["hops"]
+
+    assert [hop["query"] for hop in hops if hop["kind"] == "missing"] == [query]
 
 
 @pytest.mark.parametrize(
@@ -94,12 +117,12 @@ def test_no_call_is_spent_when_all_is_read_or_one_passage_suffices(model, ask, q
 
 
 def test_a_refusal_says_what_was_looked_for(model, ask):
-    model.script(ask_missing="Search: Where was Varga born?", sample="The answer is unknown.")
+    model.script(ask_missing=lacks("where Varga was born"), sample="The answer is unknown.")
 
     result = ask(QUESTION, DOCUMENTS, top_k=2)
 
     assert result["answer_status"] == "not_in_sources"
-    assert f"Looked for: “{QUESTION}”, “Ines Varga”, “Where was Varga born?”." in result["reply"]
+    assert f"Looked for: “{QUESTION}”, “Ines Varga”, “where Varga was born”." in result["reply"]
 
 
 def test_a_program_works_out_a_change_and_the_reply_shows_its_figures(model, ask):
@@ -202,3 +225,52 @@ def test_a_refusal_over_documents_that_disagree_gives_that_as_its_reason(model, 
     result = ask("How much is the deposit?", ["The deposit is $40.", "The deposit is $55."])
 
     assert result["reply"].startswith("Your sources give more than one answer")
+
+
+def test_every_step_that_reads_passages_opens_with_the_same_demonstrations(model, ask):
+    model.script(calculate="result = 1500 - 1200", sample="The answer is 300.")
+
+    ask(GROWTH, [ACCOUNTS, *DOCUMENTS], top_k=2, demonstrations=None)
+
+    openings = {call.step: call.messages[:-1] for call in model.calls}
+    assert openings["ask_missing"] == openings["calculate"] == openings["sample"] != []
+
+
+@pytest.mark.parametrize(
+    ("options", "asked"),
+    [
+        ({"demonstrations": "none"}, {}),
+        ({"preset": "paper", "evidence": "first", "k": 0}, {}),
+        ({"bind": {"prompts": {"grounded": "{passages} {question}"}}}, {}),
+        ({}, {"answer_instructions": "Reply in verse."}),
+        ({}, {"question": "Wer führte bei Salt Harbour Regie?"}),
+        ({}, {"question_type": "long-form"}),
+    ],
+)
+def test_none_are_shown_where_another_form_of_reply_is_wanted(model, options, asked):
+    graph = model.graph(**{"preset": "auto", "demonstrations": None, **options})
+    usual = {"question": "Who directed Salt Harbour?", "question_type": "open"}
+
+    graph.invoke({**usual, "question_documents": DOCUMENTS[:1], **asked})
+
+    roles = [{m.type for m in call.messages} for call in model.calls if call.step == "sample"]
+    assert roles
+    assert all("ai" not in each for each in roles)
+
+
+def test_a_model_with_little_room_loses_the_demonstrations_but_not_the_calculation(model, ask):
+    too_long = ValueError("This prompt exceeds the maximum context length.")
+    model.script(calculate=lambda call: too_long if call.messages[1:] else "result = 1500 - 1200")
+
+    result = ask(GROWTH, [ACCOUNTS], demonstrations=None)
+
+    assert result["knowledge"]["calculation"]["value"] == "300"
+
+
+def test_a_share_between_two_amounts_takes_the_scale_from_neither(model, ask):
+    model.script(sample="The answer is $7,100 and $6,400.")
+    table = "(Dollars in thousands)\nRepairs; 2027: $7,100; 41%; 2026: $6,400; 38%."
+
+    result = ask("What did repairs bring in 2027 and 2026 respectively?", [table])
+
+    assert result["answer"] == "$7,100 thousand and $6,400 thousand"

@@ -17,7 +17,7 @@ USUAL = {
     "baseline": "The answer is 11.",
     "retrieve": "A dozen is twelve.",
     "search": "Dozen",
-    "ask_missing": "Enough",
+    "ask_missing": "The answer is 12.",
     "calculate": "None.",
     "refine": "A dozen is exactly twelve.",
     "verify": "Yes",

@@ -27,6 +27,8 @@ _AMOUNT = re.compile(
 _UNSCALED = re.compile(
     r"\bper\b|%|\b(?:percent\w*|rates?|ratios?|price|days|number of|headcount|EPS)\b", re.IGNORECASE
 )
+# A value under its column's name, or under none, as the share that follows an amount.
+_OTHER_CELL = re.compile(r": [-−$€£¥( ]*\d|^ [-−$€£¥( ]*\d[\d.,]*[ )%]*$")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _CONCLUSION = re.compile(r"(?is)(.*\banswer is\b)(.*)")
 
@@ -62,7 +64,7 @@ def with_scales(reply: str, passages: Sequence[Passage]) -> str:
 def _implied(found: re.Match[str], own: Passage, passages: Sequence[Passage]) -> str:
     """The scale of a table's cell, unless its row or column names something else."""
     *row, column = found.string[: found.start("digits")].split(";")
-    names = [name for name in row if not re.search(r": [-−$€£¥( ]*\d", name)] + [column]
+    names = [name for name in row if not _OTHER_CELL.search(name)] + [column]
     names = [name for name in names if "except" not in name]
     if not found["cell"] or found["ends"] is None or any(map(_UNSCALED.search, names)):
         return ""
