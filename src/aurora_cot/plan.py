@@ -153,6 +153,10 @@ def plan_for(
         plan = replace(plan, judge=not own_sources, samples=max(plan.samples, _SAMPLES_TO_CHECK_BY))
     chosen = {field.name: getattr(settings, field.name, None) for field in fields(Plan)}
     plan = replace(plan, **{name: value for name, value in chosen.items() if value is not None})
+    alone = plan.adapts and plan.whole_reply and plan.samples == 1
+    if alone and plan.temperature == Plan.temperature:
+        # No vote mends a lone reply's bad luck, so it is the plain call itself.
+        plan = replace(plan, temperature=0)
     if not sandbox.available():
         plan = replace(plan, programs=False, programs_beside=False)
     if checking and own_sources:

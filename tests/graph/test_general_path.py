@@ -142,6 +142,21 @@ def test_a_long_answer_is_one_plain_call(model, question):
     assert (result["answer"], result["reply"], result["warnings"]) == (POEM, POEM, [])
 
 
+@pytest.mark.parametrize(
+    ("settings", "sent"), [({}, 0), ({"temperature": 1.1}, 1.1), ({"samples": 3}, 0.7)]
+)
+def test_a_lone_long_answer_is_greedy_unless_variety_is_asked_for(puppet, settings, sent):
+    temperatures = set()
+
+    def noted(call):
+        temperatures.add(call.body["temperature"])
+        return completion(POEM)
+
+    puppet.fault = noted
+    result = auto(puppet, **settings).invoke({"question": "Write a haiku about rain."})
+    assert (result["answer"], temperatures) == (POEM, {sent})
+
+
 def test_a_long_answer_goes_on_from_the_conversation_itself(model):
     model.script(sample=POEM)
     turns = [("user", "Write a poem about rain."), ("assistant", "A long poem.")]
