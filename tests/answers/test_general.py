@@ -277,3 +277,28 @@ def test_the_end_of_a_bracket_is_no_label(question):
 )
 def test_a_name_votes_with_its_short_form_only(question, a, b, together):
     assert (len(count_votes([a, b], ANY, question=question).votes) == 1) is together
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("It is in Peru. (The answer is Lima)", "Lima"),
+        ("It is in Peru. (The answer is Lima.) Enjoy the trip.", "Lima"),
+        ("Add them up. [Answer: 310 kg]", "310 kg"),
+        ("Both hold (so the answer is (0, 4]).", "(0, 4]"),
+        ("On [0, 9) it rises. The answer is (0, 4].", "(0, 4]"),
+    ],
+)
+def test_a_bracket_around_the_statement_is_no_part_of_the_answer(reply, answer):
+    assert read_answer(reply, ANY) == answer
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        ("店里原来有 70 个苹果。卖了 25 个。因此，还剩 45 个。", "还剩 45 个"),
+        ("利马。它位于秘鲁的海岸。", "利马"),
+    ],
+)
+def test_a_sentence_without_spaces_does_not_pass_for_a_short_opening_answer(reply, answer):
+    assert read_answer(reply, ANY) == answer

@@ -90,6 +90,7 @@ _COMMENT = re.compile(
 )
 _PLACEHOLDER_DEFINED = re.compile(r"(?<=answer is )X(?: = |: |,? where X (?:is|=) | \((.+)\))")
 _PLACEHOLDER_ALONE = re.compile(r"(?<=\s)(?:So t|T)he answer is X\.?\s*\Z")
+_OPEN_BRACKET = re.compile(r"[(\[][^][()\n]*\Z")
 _NEXT_QUESTION = re.compile(r"(?:\n|(?<=\. ))(?:Q|Question|User|Human)(?: ?\d{1,2})?:")
 
 
@@ -112,12 +113,24 @@ def statements(reply: str) -> list[Statement]:
     found = []
     for cue in reversed(cues):
         passage = _passage(reply, cue.end())
+        if _OPEN_BRACKET.search(reply, max(0, cue.start() - 80), cue.start()):
+            passage = _within_bracket(passage)
         if hedge := _HEDGE.match(passage):
             passage = passage[hedge.end() :]
         if not _NO_ANSWER_YET.match(passage):
             ended = passage.endswith(".") or first_sentence(passage) != passage
             found.append(Statement(passage.partition("\n")[0], is_closed(passage), ended))
     return found
+
+
+def _within_bracket(passage: str) -> str:
+    """In "(The answer is Lima)", the bracket ends the sentence and is no part of the answer."""
+    depth = 1
+    for place, character in enumerate(passage.partition("\n")[0]):
+        depth += (character in "([") - (character in ")]")
+        if not depth:
+            return passage[:place].rstrip(". ") + "."
+    return passage
 
 
 def is_a_comment(statement: str) -> bool:

@@ -9,6 +9,8 @@ from aurora_cot.answers.formats.yes_no import verdict_of
 from aurora_cot.answers.values import wording
 
 _MAX_WORDS = 30  # more than this is reasoning, not an answer
+# Chinese and Japanese have no spaces, and about two characters to a word.
+_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")
 
 _BECAUSE = re.compile(r",? (?:because|according to|weil|porque)\b|，因为")
 _REMARK = re.compile(
@@ -66,7 +68,7 @@ class FreeTextReader(Reader):
         if sentence == opening or _is_a_list(opening.splitlines()[:2]):
             return None
         answer = self.stated(opening)
-        is_short = answer and len(answer.split()) <= 4 and not _COPULA.search(answer)
+        is_short = answer and len(_WORD.findall(answer)) <= 4 and not _COPULA.search(answer)
         return answer if is_short else None
 
     def concluded(self, ending: list[str]) -> str | None:
@@ -81,7 +83,7 @@ class FreeTextReader(Reader):
         if len(ending) > 3 and not (connective or self._takes_up_the_question(ending[0])):
             return None  # the last line of a longer text does not stand for it
         answer = self.stated(ending[0][connective.end() if connective else 0 :])
-        return answer if answer and len(answer.split()) <= _MAX_WORDS else None
+        return answer if answer and len(_WORD.findall(answer)) <= _MAX_WORDS else None
 
     def _takes_up_the_question(self, sentence: str) -> bool:
         asked = set(wording.content_words(self.question[-1000:]))
