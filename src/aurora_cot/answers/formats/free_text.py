@@ -6,11 +6,12 @@ from itertools import dropwhile, takewhile
 from aurora_cot.answers import prose, values
 from aurora_cot.answers.formats.base import ProseFormat, Reader
 from aurora_cot.answers.formats.yes_no import verdict_of
+from aurora_cot.answers.languages import HAN
 from aurora_cot.answers.values import wording
 
 _MAX_WORDS = 30  # more than this is reasoning, not an answer
-# Chinese and Japanese have no spaces, and about two characters to a word.
-_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\s\u3040-\u9fff]+")
+# Chinese has no spaces, and about two characters to a word.
+_WORD = re.compile(rf"[{HAN}]{{1,2}}|[^\s{HAN}]+")
 
 _BECAUSE = re.compile(r",? (?:because|according to|weil|porque)\b|，因为")
 _REMARK = re.compile(
