@@ -74,6 +74,23 @@ def test_figures_are_worked_out_from_a_tables_row(question, right, wrong):
     assert [claim["verdict"] == "supported" for claim in found] == [True, False]
 
 
+@pytest.mark.parametrize(
+    ("heading", "right", "wrong"),
+    [
+        ("in thousands", "$2,345.7 million", "$2,354.7 million"),
+        ("in thousands", "$2.35 billion", "$2.35 million"),
+        ("$'000", "$2,345.7 million", "$2,345.7 billion"),
+        ("in thousands", "$2,345,680 thousand", "$2,345,680 million"),
+        ("in thousands, except shares", "$2,345.7 million", "$2,543.7 million"),
+    ],
+)
+def test_an_amount_may_be_rounded_but_keeps_its_size(real_entailment, heading, right, wrong):
+    row = f"Orders ({heading}): Total orders; 2021: $1,987,410; 2022: $2,345,680."
+    question = "What were the total orders in 2022?"
+    found = check(row, short(question, right), short(question, wrong))
+    assert [claim["verdict"] == "supported" for claim in found] == [True, False]
+
+
 def test_facts_are_joined_only_across_passages_that_are_linked(real_entailment):
     passages = read_question_documents(
         [

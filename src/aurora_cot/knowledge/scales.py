@@ -9,16 +9,8 @@ from collections.abc import Sequence
 
 from aurora_cot.knowledge.citations import sentences
 from aurora_cot.state import Passage
+from aurora_cot.verifiers.headings import SCALES, stated_scale
 
-_CURRENCY = r"(?:[$€£¥]|\b(?:USD|EUR|GBP|RMB|CHF))"
-_SHORT = {"thousand": r"000s?|k", "million": r"mn?", "billion": r"bn"}
-_STATED = {
-    scale: re.compile(
-        rf"(?:\bin (?:[^\s\d]+ )?|\(){scale}s?\b|{_CURRENCY} ?['‘’]?(?:{scale}s?|{short})\b",
-        re.IGNORECASE,
-    )
-    for scale, short in _SHORT.items()
-}
 _AMOUNT = re.compile(
     r"(?P<cell>[:|] [-−$€£¥( ]*)?(?<![\w.,])(?P<digits>\d(?:[\d,]*\d)?(?:\.\d+)?)\)?"
     r"(?P<unit> ?(?:%|(?:thousand|million|billion)\b))?"
@@ -55,7 +47,7 @@ def with_scales(reply: str, passages: Sequence[Passage]) -> str:
         unit = unit_of(found["digits"], passages)
         # A small whole number is as likely a count, which is in the table by chance.
         counts = len(found["digits"]) == 1
-        return f"{found[0]} {unit}" if unit in _STATED and not counts else found[0]
+        return f"{found[0]} {unit}" if unit in SCALES and not counts else found[0]
 
     parts = _CONCLUSION.match(reply)
     return parts[1] + _AMOUNT.sub(scaled, parts[2]) if parts else reply
@@ -68,12 +60,8 @@ def _implied(found: re.Match[str], own: Passage, passages: Sequence[Passage]) ->
     names = [name for name in names if "except" not in name]
     if not found["cell"] or found["ends"] is None or any(map(_UNSCALED.search, names)):
         return ""
-    return _stated([column]) or _stated([own["text"]]) or _stated([p["text"] for p in passages])
-
-
-def _stated(texts: Sequence[str]) -> str:
-    found = [scale for scale, pattern in _STATED.items() if any(map(pattern.search, texts))]
-    return found[0] if len(found) == 1 else ""
+    everywhere = [passage["text"] for passage in passages]
+    return stated_scale([column]) or stated_scale([own["text"]]) or stated_scale(everywhere)
 
 
 def _value(digits: str) -> float:

@@ -7,7 +7,8 @@ from itertools import combinations, groupby, product
 import numpy as np
 
 from aurora_cot.verifiers.evidence import Evidence, Matrix, Sentence, likeness, weight
-from aurora_cot.verifiers.terms import Term, is_negative
+from aurora_cot.verifiers.headings import stated_scale
+from aurora_cot.verifiers.terms import Term, is_negative, same_value, terms
 
 _CONTRASTS = re.compile(r"^Of |\b(?:than|before|after|both|same|unlike|or|versus|vs|compared)\b")
 
@@ -40,6 +41,20 @@ def apart(
 
 def _are_linked(names: Sequence[set[str]], a: int, b: int) -> bool:
     return any(names[a] & third and names[b] & third for third in names)
+
+
+def misscaled(claimed: Term, sentences: Sequence[Sentence]) -> bool:
+    """Whether an amount is only in rows of another scale, as "$5 million" under "in thousands"."""
+    if claimed.value is None or claimed.value == float(claimed.word):
+        return False
+    fits = []
+    for sentence in sentences:
+        for given in sentence.terms:
+            bare = given.value is not None and given.value == float(given.word)
+            if same_value(claimed, given) or (bare and given.word == claimed.word):
+                scale = bare and "except" not in sentence.text and stated_scale([sentence.text])
+                fits.append(not scale or same_value(claimed, terms(f"{given.word} {scale}")[0]))
+    return bool(fits) and not any(fits)
 
 
 def displaced(kind: str, wanted: Sequence[Term], sentences: Sequence[Sentence]) -> float:

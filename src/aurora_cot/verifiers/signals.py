@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import groupby, pairwise
 
 import numpy as np
@@ -23,7 +24,8 @@ from aurora_cot.verifiers.evidence import (
     weight,
     with_opening_name,
 )
-from aurora_cot.verifiers.misplaced import apart, contrasts, displaced, negation_differs
+from aurora_cot.verifiers.headings import stated_scale
+from aurora_cot.verifiers.misplaced import apart, contrasts, displaced, misscaled, negation_differs
 from aurora_cot.verifiers.terms import Term, same_value, terms
 
 _DEGREES = re.compile(r"(?: ?[°º] ?| degrees? )([CF])(?:elsius|ahrenheit)?\b", re.IGNORECASE)
@@ -93,6 +95,7 @@ def compare(claim: Claim, evidence: Evidence) -> Comparison:
     wanted = [t for t in wanted if t not in results and not evidence.abbreviates(t)]
 
     found = likeness(wanted, evidence.terms).max(axis=1)
+    found[[n for n, term in enumerate(wanted) if misscaled(term, evidence.sentences)]] = 0
     # A reply may echo its question's words, but a short answer is nothing else.
     echoed = np.array([term.key in asked and not claim.short for term in wanted], dtype=bool)
     found = np.where(echoed, 1.0, found)
@@ -135,10 +138,19 @@ def compare(claim: Claim, evidence: Evidence) -> Comparison:
 
 
 def _as_read(statement: str, sentences: Sequence[Sentence]) -> str:
-    """Without a "million" that the passages say only once, at the head of a table."""
-    bare = {t.word for s in sentences for t in s.terms if t.value and t.value == float(t.word)}
-    plain = _SCALED.sub(lambda n: n[1] if n[1].replace(",", "") in bare else n[0], statement)
-    return _spelt_out(plain)
+    """With each amount as a table writes it: unrounded, and with no "million" of its own."""
+    bare = [(t.word, s) for s in sentences for t in s.terms if t.value and t.value == float(t.word)]
+
+    def as_written(amount: re.Match[str]) -> str:
+        if any(figure == amount[1].replace(",", "") for figure, _ in bare):
+            return amount[1]
+        for figure, sentence in bare:
+            scale = stated_scale([sentence.text]) or stated_scale([sentence.passage["text"]])
+            if scale and same_value(terms(amount[0])[0], terms(f"{figure} {scale}")[0]):
+                return f"{Decimal(figure):,}"
+        return amount[0]
+
+    return _spelt_out(_SCALED.sub(as_written, statement))
 
 
 def _spelt_out(text: str) -> str:
