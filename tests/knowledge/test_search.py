@@ -69,6 +69,38 @@ def test_a_name_in_what_was_found_leads_to_its_page(search):
     assert not findings.sufficient
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "followed"),
+    [
+        ("Replace it yearly.", "Replace any blown fuse.", []),
+        ("Staff rinse it.", "Parking is for staff.", []),
+        ("\n- Replace it yearly.", "Steps:\n1. Replace any blown fuse.", []),
+        ("Varga rinses it.", "Parking is for Varga.", ["Varga"]),
+        ("Dr. Varga rinses it.", "Varga parks outside.", ["Varga"]),
+        ("XK-204 is its code.", "XK-204 ships on request.", ["XK-204"]),
+    ],
+)
+def test_a_word_is_no_name_just_for_opening_a_sentence(folder, first, second, followed):
+    (folder / "a.txt").write_text(f"The kettle has a filter. {first}", encoding="utf-8")
+    (folder / "b.txt").write_text(second, encoding="utf-8")
+
+    findings = ask(Sources([folder]), "Has the kettle a filter?", research=True)
+
+    assert [hop["query"] for hop in findings.hops if hop["kind"] == "names"] == followed
+
+
+def test_a_retriever_is_asked_for_names_before_words_that_only_open_a_sentence():
+    asked = []
+
+    def retrieve(query):
+        asked.append(query)
+        return [Document("Filmed in Szeged. Directed by Ines Varga.")]
+
+    ask(Sources([RunnableLambda(retrieve)]), QUESTION, research=True)
+
+    assert sorted(asked[1:]) == ["Ines Varga", "Szeged"]
+
+
 def test_a_later_search_adds_only_new_passages_and_numbers_them_on(search):
     first = search(QUESTION, limit=1).passages
 

@@ -12,7 +12,7 @@ import numpy as np
 from aurora_cot.knowledge import ranking
 from aurora_cot.knowledge.citations import closest_sentence
 from aurora_cot.knowledge.keywords import KeywordIndex
-from aurora_cot.knowledge.names import folded, mentioned, names
+from aurora_cot.knowledge.names import folded, is_proper, mentioned, names
 from aurora_cot.knowledge.ranking import Embed, Ranked, in_context
 from aurora_cot.knowledge.source import Collection, document_of, heading_of, identity, opens
 from aurora_cot.state import Passage
@@ -49,7 +49,8 @@ def leads(question: str, anchor: Passage) -> list[str]:
     """The names in a passage that the question lacks, those nearest to its subject first."""
     known = folded(f"{question} {anchor['title']}")
     found = [*names(closest_sentence(anchor, question)), *names(anchor["text"])]
-    return [name for name in dict.fromkeys(found) if folded(name) not in known]
+    new = [name for name in dict.fromkeys(found) if folded(name) not in known]
+    return sorted(new, key=lambda name: not is_proper(name, [anchor["text"]]))
 
 
 def follow(
@@ -138,11 +139,16 @@ def _links(question: str, anchor: Passage, collection: Collection) -> Links:
         rarity = _rarity(rows, collection)
         titles = {row: _title(passages[row], anchor) for row in rows}
         named = mentioned({t for t in titles.values() if folded(name) in folded(t)}, anchor["text"])
+        proper = name in names(anchor["title"]) or is_proper(
+            name, [anchor["text"], *(passages[row]["text"] for row in rows)]
+        )
         for row in rows:
             if titles[row] in named:
                 gain = _TITLED * rarity + ranking.LEAD * opens(passages, row)
-            else:
+            elif proper:
                 gain = _SHARED * rarity
+            else:
+                continue
             links[row] = max(links.get(row, (0, "")), (gain, name))
     return links
 

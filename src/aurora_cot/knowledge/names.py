@@ -9,6 +9,7 @@ from aurora_cot.words import STOP_WORDS, without_clitics
 _TOKEN = re.compile(r"[A-Z]\.(?=\s?[A-Z])|[^\W_]+(?:[-/'’][^\W_]+)*|\S")
 _JOINERS = frozenset("of the de del della di da du la le van von der den bin al and & for".split())  # noqa: SIM905
 _CALENDAR = frozenset([*calendar.month_name, *calendar.day_name])
+_WITHIN_A_SENTENCE = r"""(?:[\w,;:)]|\b(?:[A-Z]|Dr|Mrs?|Ms|Prof|St)\.)[ /-]+["“'‘(]?"""
 _QUALIFIER = re.compile(r"\s*\([^()]*\)\s*$|,.*")
 
 
@@ -23,6 +24,14 @@ def names(text: str) -> list[str]:
             found += _spellings(run)
             run = []
     return list(dict.fromkeys(found))
+
+
+def is_proper(name: str, texts: Iterable[str]) -> bool:
+    """False for a lone word that has its capital only where it opens a sentence, as "Replace"."""
+    if not (name.isalpha() and name.istitle()):
+        return True
+    within = re.compile(rf"{_WITHIN_A_SENTENCE}{name}\b")
+    return any(within.search(text) for text in texts if name in text)
 
 
 def folded(text: str) -> str:
