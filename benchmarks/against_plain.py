@@ -2,6 +2,7 @@
 
     python -m benchmarks.against_plain questions --data FOLDER    # stop at any time
     python -m benchmarks.against_plain reading --data FOLDER
+    python -m benchmarks.against_plain wiki --data FOLDER --source WIKI_URL
 
 The data folder holds the publishers' files, named as below. Each set is a saved run under --runs,
 from which the same command goes on, with a larger --limit too; its report.html has the traces.
@@ -45,6 +46,7 @@ TABLES = {
         "SQuAD 2.0": ("squad2.json", 100),
         "TAT-QA": ("tatqa.json", 100),
     },
+    "wiki": {"StrategyQA": ("strategyqa.json", 100)},
 }
 
 
@@ -117,6 +119,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--data", type=_FOLDER, required=True, help="The folder of the publishers' files.")
 @click.option("--model", default="local")
 @click.option("--base-url")
+@click.option("--source", help="A MediaWiki URL, for the wiki table alone.")
 @click.option("--method", default="auto", help="Ours, as for aurora eval.")
 @click.option("--split", type=click.Choice(["report", "tune"]), default="report")
 @click.option("--limit", type=click.IntRange(1), help="Questions a set, in place of the usual.")
@@ -128,6 +131,7 @@ def main(
     data: Path,
     model: str,
     base_url: str | None,
+    source: str | None,
     method: str,
     split: Split,
     limit: int | None,
@@ -138,7 +142,10 @@ def main(
     sets = TABLES[name]
     if set(only) - sets.keys():
         raise click.BadParameter(f"choose from {', '.join(sets)}", param_hint="--only")
-    setup, runner, cards = Setup(model=model, base_url=base_url), Runner(concurrency), {}
+    if (name == "wiki") != bool(source):
+        raise click.BadParameter("the wiki table needs one, and no other", param_hint="--source")
+    setup = Setup(model=model, base_url=base_url, sources=(source,) if source else ())
+    runner, cards = Runner(concurrency), {}
     try:
         with terminal.attached(debug=False):
             for dataset in only or sets:

@@ -1,3 +1,4 @@
+import pytest
 from click.testing import CliRunner
 
 from aurora_cot.storage.home import home
@@ -24,3 +25,11 @@ def test_the_table_draws_evenly_from_a_sets_files_and_asks_none_twice(tmp_path, 
     for scoring in ([], ["--held-out"]):
         table = CliRunner().invoke(error_limit.main, [*arguments, *scoring]).stdout
         assert "| 10% | 300 | 0.0% | 0.0% | 0.0% |\n| 70% | 300 | 100.0% | 0.0% | 100.0% |" in table
+
+
+@pytest.mark.parametrize("arguments", [["wiki"], ["reading", "--source", "http://127.0.0.1:9"]])
+def test_only_the_wiki_table_has_a_source(tmp_path, arguments):
+    outcome = CliRunner().invoke(against_plain.main, [*arguments, "--data", str(tmp_path)])
+
+    assert outcome.exit_code == 2
+    assert "the wiki table needs one" in outcome.output
