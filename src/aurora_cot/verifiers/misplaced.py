@@ -45,14 +45,14 @@ def _are_linked(names: Sequence[set[str]], a: int, b: int) -> bool:
 
 def misscaled(claimed: Term, sentences: Sequence[Sentence]) -> bool:
     """Whether an amount is only in rows of another scale, as "$5 million" under "in thousands"."""
-    if claimed.value is None or claimed.value == float(claimed.word):
+    if claimed.value is None or claimed.bare:
         return False
     fits = []
     for sentence in sentences:
         for given in sentence.terms:
-            bare = given.value is not None and given.value == float(given.word)
-            if same_value(claimed, given) or (bare and given.word == claimed.word):
-                scale = bare and "except" not in sentence.text and stated_scale([sentence.text])
+            if same_value(claimed, given) or (given.bare and given.word == claimed.word):
+                covered = given.bare and "except" not in sentence.text
+                scale = covered and stated_scale([sentence.text])
                 fits.append(not scale or same_value(claimed, terms(f"{given.word} {scale}")[0]))
     return bool(fits) and not any(fits)
 

@@ -139,7 +139,7 @@ def compare(claim: Claim, evidence: Evidence) -> Comparison:
 
 def _as_read(statement: str, sentences: Sequence[Sentence]) -> str:
     """With each amount as a table writes it: unrounded, and with no "million" of its own."""
-    bare = [(t.word, s) for s in sentences for t in s.terms if t.value and t.value == float(t.word)]
+    bare = [(t.word, s) for s in sentences for t in s.terms if t.value and t.bare]
 
     def as_written(amount: re.Match[str]) -> str:
         if any(figure == amount[1].replace(",", "") for figure, _ in bare):

@@ -27,6 +27,11 @@ class Term:
     joined: bool = False
     """It follows the term before it directly, as a surname does."""
 
+    @property
+    def bare(self) -> bool:
+        """It is a number with no "million" or the like of its own."""
+        return self.value is not None and self.value == float(self.word)
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -157,7 +162,7 @@ def same_value(claimed: Term, given: Term) -> bool:
     slack = claimed.precision if "." in claimed.word else 0.5
     scaled = (value * 1e3**n for n in (1, 2, 3))
     if claimed.value >= 1e5 and any(abs(claimed.value - each) <= slack for each in scaled):
-        return given.precision <= 500 and float(given.word) == value
+        return given.precision <= 500 and given.bare
     rounded = claimed.precision > given.precision and claimed.unit != "date"
     # "$1,200" may be exact, but "$84 million" and "6.7%" are plainly rounded.
     rounded &= float(claimed.word) != claimed.value or "." in given.word or value >= 1e4
