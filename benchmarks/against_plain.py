@@ -17,7 +17,7 @@ import click
 from aurora_cot.batch.job import Job
 from aurora_cot.batch.runner import Runner
 from aurora_cot.cli import batch, running, terminal
-from aurora_cot.errors import AuroraError, InputError
+from aurora_cot.core.errors import AuroraError, InputError
 from aurora_cot.evaluation.evaluate import run_methods
 from aurora_cot.evaluation.examples import Example
 from aurora_cot.evaluation.measures import compare

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from aurora_cot.answers import extract_answer, read_value, same_answer
-from aurora_cot.question_types import find_type
+from aurora_cot.planning.question_types import find_type
 
 FILES = {"GPT-3": "gpt3_zero_shot_cot.jsonl", "GPT-4.1": "gpt41.jsonl"}
 

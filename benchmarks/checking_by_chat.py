@@ -8,9 +8,9 @@ import asyncio
 from collections.abc import Sequence
 
 from aurora_cot import Settings, build_graph
+from aurora_cot.core.state import Passage
 from aurora_cot.nodes.check.verify import JUDGE
 from aurora_cot.nodes.prompts import quote
-from aurora_cot.state import Passage
 from aurora_cot.verifiers import Claim
 from aurora_cot.verifiers.chat import ChatVerifier
 from benchmarks.checking import ALTERED

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from aurora_cot.core.state import Passage
 from aurora_cot.evaluation.splits import Split, split_of
 from aurora_cot.knowledge import read_question_documents
-from aurora_cot.state import Passage
 from aurora_cot.verifiers import Claim
 from aurora_cot.verifiers.claims import split_claims
 

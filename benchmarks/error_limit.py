@@ -22,7 +22,7 @@ from aurora_cot.confidence.thresholds import choose_threshold
 from aurora_cot.evaluation.grading import is_right
 from aurora_cot.evaluation.saved import SavedRun
 from aurora_cot.models import embedder
-from aurora_cot.question_types import BUILT_IN_TYPES
+from aurora_cot.planning.question_types import BUILT_IN_TYPES
 from benchmarks.held_out import Study
 
 SAMPLES = 8

@@ -21,7 +21,7 @@ from scipy.stats import rankdata
 from aurora_cot.confidence import calibration
 from aurora_cot.confidence.fits import Confidence
 from aurora_cot.confidence.signals import SIGNALS, raw_confidence
-from aurora_cot.errors import AuroraError, InputError
+from aurora_cot.core.errors import AuroraError, InputError
 from aurora_cot.evaluation.stats import reliability
 from benchmarks.held_out import Study
 from benchmarks.replay_confidence import table

@@ -12,7 +12,7 @@ from aurora_cot.confidence import calibration
 from aurora_cot.confidence.fits import Confidence, Fit
 from aurora_cot.confidence.learning import fit_results
 from aurora_cot.confidence.signals import Signals, signals_of
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.evaluation.grading import is_right
 from aurora_cot.evaluation.saved import MANIFEST, Result, SavedRun
 from aurora_cot.evaluation.splits import text_key

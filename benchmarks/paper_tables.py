@@ -18,7 +18,8 @@ from typing import Any
 import click
 
 from aurora_cot.cli import running, terminal
-from aurora_cot.errors import AuroraError, InputError, ModelError
+from aurora_cot.core.errors import AuroraError, InputError, ModelError
+from aurora_cot.core.state import Question
 from aurora_cot.evaluation.datasets import read_examples
 from aurora_cot.evaluation.examples import Example
 from aurora_cot.evaluation.methods import Method, parse_method
@@ -26,8 +27,7 @@ from aurora_cot.evaluation.outcomes import Outcome, outcome
 from aurora_cot.evaluation.splits import Split, select
 from aurora_cot.graph.setup import Setup
 from aurora_cot.models.embedded import engines, is_local
-from aurora_cot.question_types import BUILT_IN_TYPES
-from aurora_cot.state import Question
+from aurora_cot.planning.question_types import BUILT_IN_TYPES
 from aurora_cot.storage.digest import digest
 from benchmarks.paper_layout import ARC, TASKS, tables
 from benchmarks.paper_results import FOLDER, Results

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import click
 
-from aurora_cot.errors import AuroraError
+from aurora_cot.core.errors import AuroraError
 from aurora_cot.evaluation.examples import Example
 from aurora_cot.evaluation.grading import found_evidence, is_right
 from aurora_cot.evaluation.saved import Result, SavedRun

@@ -16,10 +16,10 @@ from sklearn.metrics import roc_auc_score
 from aurora_cot.answers import count_votes, read_answer
 from aurora_cot.confidence.learning import Outcome, fit_curve
 from aurora_cot.confidence.signals import Signals, raw_confidence, vote_signals
+from aurora_cot.core.state import Draft
 from aurora_cot.evaluation.splits import split_of
 from aurora_cot.evaluation.stats import reliability
-from aurora_cot.question_types import find_type
-from aurora_cot.state import Draft
+from aurora_cot.planning.question_types import find_type
 from benchmarks.answer_reader import is_right, read_rows
 from benchmarks.replay_votes import FILES, SHUFFLES, until_settled
 

@@ -22,7 +22,7 @@ from aurora_cot.confidence.signals import raw_confidence, signals_of
 from aurora_cot.evaluation.splits import split_of, text_key
 from aurora_cot.graph.builder import Graph
 from aurora_cot.graph.setup import Setup
-from aurora_cot.question_types import find_type
+from aurora_cot.planning.question_types import find_type
 from benchmarks.answer_reader import is_right, read_rows
 from benchmarks.held_out import Study
 from benchmarks.replay_confidence import table

@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import fmean
 
 from aurora_cot.answers import count_votes, read_answer, settled
-from aurora_cot.question_types import QuestionType, find_type
+from aurora_cot.planning.question_types import QuestionType, find_type
 from benchmarks.answer_reader import is_right, read_rows
 
 FILES = {

@@ -19,7 +19,7 @@ from aurora_cot import Settings, build_graph
 from aurora_cot.demo_store.store import DemoStore
 from aurora_cot.evaluation.datasets import read_examples
 from aurora_cot.evaluation.splits import Split, split_of
-from aurora_cot.question_types import BUILT_IN_TYPES, FALLBACK_TYPE, QuestionType
+from aurora_cot.planning.question_types import BUILT_IN_TYPES, FALLBACK_TYPE, QuestionType
 from benchmarks.against_plain import TABLES
 from benchmarks.answer_reader import read_rows
 from benchmarks.paper_tables import FILES

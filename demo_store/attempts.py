@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from aurora_cot.core.usage import Cost
 from aurora_cot.demo_store.pools import PoolEntry
 from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.storage.home import write_whole
-from aurora_cot.usage import Cost
 
 
 @dataclass

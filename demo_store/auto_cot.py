@@ -2,10 +2,10 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 
+from aurora_cot.core.state import Demonstration
 from aurora_cot.demo_store.pool_vectors import pool_vectors
 from aurora_cot.demo_store.pools import PoolEntry
 from aurora_cot.models import embedder
-from aurora_cot.state import Demonstration
 
 TRIES = 3
 MAX_QUESTION_WORDS = 60

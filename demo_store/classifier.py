@@ -13,11 +13,11 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
+from aurora_cot.core.errors import AuroraError
 from aurora_cot.demo_store.features import EVIDENCE, Question
 from aurora_cot.demo_store.pools import PoolEntry
 from aurora_cot.demo_store.small_talk import has_a_subject
-from aurora_cot.errors import AuroraError
-from aurora_cot.question_types import BUILT_IN_TYPES, FALLBACK_TYPE
+from aurora_cot.planning.question_types import BUILT_IN_TYPES, FALLBACK_TYPE
 from aurora_cot.storage.digest import digest
 from aurora_cot.storage.home import folder, home, write_whole
 

@@ -7,6 +7,7 @@ from typing import Any
 from filelock import FileLock
 
 from aurora_cot.answers import read_value, same_answer
+from aurora_cot.core.errors import InputError
 from aurora_cot.demo_store.pools import (
     Pool,
     PoolEntry,
@@ -14,8 +15,7 @@ from aurora_cot.demo_store.pools import (
     read_pool,
     write_added_pool,
 )
-from aurora_cot.errors import InputError
-from aurora_cot.question_types import QuestionType
+from aurora_cot.planning.question_types import QuestionType
 from aurora_cot.storage.home import folder
 from aurora_cot.tables import Row
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import numpy as np
 
+from aurora_cot.core.errors import AuroraError
 from aurora_cot.demo_store.pools import PoolEntry
-from aurora_cot.errors import AuroraError
 from aurora_cot.models import embedder
 from aurora_cot.storage.digest import digest
 from aurora_cot.storage.home import folder, home, write_whole

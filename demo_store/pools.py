@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from aurora_cot.errors import InputError
-from aurora_cot.question_types import QuestionType
+from aurora_cot.core.errors import InputError
+from aurora_cot.planning.question_types import QuestionType
 from aurora_cot.storage.home import folder, home, write_whole
 
 SHIPPED = Path(__file__).parent / "pools"

@@ -9,7 +9,7 @@ from aurora_cot.answers import read_answer, read_value, same_answer
 from aurora_cot.demo_store.growth import reasoning
 from aurora_cot.demo_store.pools import PoolEntry
 from aurora_cot.models import Model, Request
-from aurora_cot.question_types import QuestionType
+from aurora_cot.planning.question_types import QuestionType
 
 _INVENT = """Write one new question of this kind: {description}. It must make sense on its own, \
 and have one right answer, which is {form}. Reply in this form and with nothing else:

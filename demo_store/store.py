@@ -11,19 +11,19 @@ from typing import Literal
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
+from aurora_cot.core.errors import AuroraError, CallFailed
+from aurora_cot.core.state import Demonstration
+from aurora_cot.core.usage import Cost
 from aurora_cot.demo_store.attempts import Attempts, Author
 from aurora_cot.demo_store.auto_cot import cluster, demonstrate
 from aurora_cot.demo_store.classifier import TypeClassifier
 from aurora_cot.demo_store.pools import PoolEntry, added_pool_files, load_entries
-from aurora_cot.errors import AuroraError, CallFailed
 from aurora_cot.models import embedder
-from aurora_cot.question_types import QuestionType
+from aurora_cot.planning.question_types import QuestionType
 from aurora_cot.runtime import progress
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.state import Demonstration
 from aurora_cot.storage.digest import digest
 from aurora_cot.storage.home import folder, home, write_whole
-from aurora_cot.usage import Cost
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from typing import Any
 
 from langchain_core.runnables import Runnable
 
+from aurora_cot.core.errors import InputError
+from aurora_cot.core.settings import Settings
 from aurora_cot.demo_store.store import DemoStore
-from aurora_cot.errors import InputError
 from aurora_cot.knowledge import Sources
 from aurora_cot.models import Model, ModelOptions
 from aurora_cot.nodes import check, research
@@ -27,10 +28,9 @@ from aurora_cot.nodes.revise import REVISE
 from aurora_cot.nodes.run import Dependencies
 from aurora_cot.nodes.sample import BRIEF, EVIDENCE, GENERAL, LANGUAGE, SAMPLE
 from aurora_cot.nodes.typed_output.fill import FILL
-from aurora_cot.question_types import QuestionType
-from aurora_cot.recipe import Recipe
-from aurora_cot.settings import Settings
-from aurora_cot.types_file import load_types
+from aurora_cot.planning.question_types import QuestionType
+from aurora_cot.planning.recipe import Recipe
+from aurora_cot.planning.types_file import load_types
 from aurora_cot.verifiers import Verifier
 
 MAX_SAMPLES = 64

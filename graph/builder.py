@@ -8,14 +8,14 @@ from typing import Any
 from langchain_core.runnables import Runnable
 from langgraph.types import Checkpointer
 
+from aurora_cot.core.settings import Settings
 from aurora_cot.graph.assembly import MAX_SAMPLES, QuestionTypes, Source, amended, assemble
 from aurora_cot.graph.step_graph import Graph
 from aurora_cot.graph.wiring import wire
 from aurora_cot.models import Model, ModelOptions
 from aurora_cot.nodes.run import Dependencies
 from aurora_cot.nodes.typed_output.schema import ResponseFormat
-from aurora_cot.recipe import Recipe, bound_to
-from aurora_cot.settings import Settings
+from aurora_cot.planning.recipe import Recipe, bound_to
 from aurora_cot.verifiers import Verifier
 
 __all__ = ["Graph", "build_graph", "dependencies_of"]

@@ -4,11 +4,11 @@ from collections.abc import Awaitable, Callable
 from functools import wraps
 from typing import Any
 
+from aurora_cot.core.state import Update
 from aurora_cot.nodes.begin import begin
 from aurora_cot.nodes.node import Step
 from aurora_cot.nodes.restate import restate
 from aurora_cot.nodes.run import Run
-from aurora_cot.state import Update
 
 
 def begun(identify: Callable[[Any, Run], Awaitable[Update]]) -> Step:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from aurora_cot.nodes.run import Dependencies, Inquiry
-from aurora_cot.plan import identification
+from aurora_cot.planning.plan import identification
 
 
 def describe(deps: Dependencies) -> dict[str, Any]:

@@ -19,12 +19,12 @@ from langgraph.types import Checkpointer, Send
 from typing_extensions import TypedDict
 
 from aurora_cot.confidence.wording import basis
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
+from aurora_cot.core.state import Documents, Question, Result, Turn
 from aurora_cot.graph.builder import Graph
 from aurora_cot.graph.routing import unknown_keys
 from aurora_cot.nodes.begin import MAX_TURNS, unknown_key_warnings
 from aurora_cot.nodes.events import REPLY_SINK, ReplyPieces
-from aurora_cot.state import Documents, Question, Result, Turn
 
 TOOL_DESCRIPTION = (
     "Answer one self-contained question by reasoning several times and voting. "

@@ -9,12 +9,12 @@ from typing import Any, Literal, get_args
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
 
-from aurora_cot.errors import AuroraError, InputError
+from aurora_cot.core.errors import AuroraError, InputError
+from aurora_cot.core.settings import Settings
+from aurora_cot.core.state import CheckedClaim
 from aurora_cot.graph.builder import Graph, build_graph
 from aurora_cot.nodes.begin import MAX_QUESTION_CHARACTERS
 from aurora_cot.runtime.concurrency import caller_is_blocking, in_thread, run_blocking
-from aurora_cot.settings import Settings
-from aurora_cot.state import CheckedClaim
 from aurora_cot.verifiers.claims import marked, split_claims
 
 Action = Literal["mark", "report", "revise"]

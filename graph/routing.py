@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from langchain_core.runnables import RunnableConfig
 from langgraph.types import Send
 
-from aurora_cot.channels import Stale
+from aurora_cot.core.channels import Stale
+from aurora_cot.core.state import Question, RepairTask, ReviseTask, State
 from aurora_cot.graph import waves
 from aurora_cot.nodes.appraise import needs_appraisal
 from aurora_cot.nodes.check import request_check
@@ -17,7 +18,6 @@ from aurora_cot.nodes.review import needs_review
 from aurora_cot.nodes.run import Inquiry
 from aurora_cot.nodes.tally import in_order, passages_read
 from aurora_cot.nodes.typed_output.fill import unfilled
-from aurora_cot.state import Question, RepairTask, ReviseTask, State
 
 _INPUTS = Question.__annotations__
 BUDGET_SPENT = "The token budget was spent."

@@ -9,7 +9,9 @@ from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer
 from pydantic import BaseModel, ConfigDict
 
-from aurora_cot.errors import AuroraError
+from aurora_cot.core.errors import AuroraError
+from aurora_cot.core.settings import Settings
+from aurora_cot.core.state import Demonstration
 from aurora_cot.graph.assembly import amended, assemble
 from aurora_cot.graph.description import describe
 from aurora_cot.graph.step_graph import Graph
@@ -19,8 +21,6 @@ from aurora_cot.nodes.construct import demonstrations
 from aurora_cot.nodes.run import Dependencies, Run, blank_question
 from aurora_cot.nodes.typed_output.schema import Schema
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.settings import Settings
-from aurora_cot.state import Demonstration
 from aurora_cot.verifiers import local
 
 

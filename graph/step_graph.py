@@ -7,11 +7,11 @@ from langgraph.graph import StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from pydantic import create_model
 
+from aurora_cot.core.settings import Settings
+from aurora_cot.core.state import Question, Result, State, Update, filled
 from aurora_cot.graph.routing import Route, Router, Skip
 from aurora_cot.nodes.node import Step, as_node
 from aurora_cot.nodes.run import Dependencies, Inquiry
-from aurora_cot.settings import Settings
-from aurora_cot.state import Question, Result, State, Update, filled
 
 Graph = CompiledStateGraph[State, Settings, Question, Result]
 

@@ -4,11 +4,11 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+from aurora_cot.core.settings import Settings
 from aurora_cot.graph.hosting import as_chat
 from aurora_cot.graph.setup import Setup
 from aurora_cot.graph.wiring import wire
 from aurora_cot.runtime import progress
-from aurora_cot.settings import Settings
 
 
 def _setup() -> Setup:

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from langgraph.types import Send
 
 from aurora_cot.answers import settled
+from aurora_cot.core.state import SampleTask, State
 from aurora_cot.nodes import research
 from aurora_cot.nodes.run import Inquiry
-from aurora_cot.plan import Plan
-from aurora_cot.state import SampleTask, State
+from aurora_cot.planning.plan import Plan
 
 WAVE = 2
 GENERAL_SURE, GENERAL_MOST = 0.8, 6

@@ -3,11 +3,11 @@
 import math
 import re
 
-from aurora_cot.errors import CallFailed, PromptTooLong
+from aurora_cot.core.errors import CallFailed, PromptTooLong
+from aurora_cot.core.state import State, Update
 from aurora_cot.models import Reply
 from aurora_cot.nodes.prompts import Prompt
 from aurora_cot.nodes.run import Inquiry, Run
-from aurora_cot.state import State, Update
 
 APPRAISE = Prompt(
     "appraise",

@@ -1,10 +1,10 @@
 """Settles a tie with one call that reads all the chains (multi-chain reasoning, MCR)."""
 
-from aurora_cot.errors import CallFailed
+from aurora_cot.core.errors import CallFailed
+from aurora_cot.core.state import State, Update
 from aurora_cot.nodes.prompts import Prompt, answer_form
 from aurora_cot.nodes.run import Run
 from aurora_cot.nodes.vote import ballots, elect
-from aurora_cot.state import State, Update
 
 ARBITRATE = Prompt(
     "arbitrate",

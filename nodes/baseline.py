@@ -1,9 +1,9 @@
 """The zero-shot answer that the paper shows beside its own."""
 
-from aurora_cot.errors import CallFailed
+from aurora_cot.core.errors import CallFailed
+from aurora_cot.core.state import State, Update
 from aurora_cot.nodes.prompts import Prompt, answer_form
 from aurora_cot.nodes.run import Run
-from aurora_cot.state import State, Update
 
 ZERO_SHOT = Prompt(
     "baseline",

@@ -8,15 +8,15 @@ from langgraph.runtime import get_runtime
 from langgraph.types import Overwrite
 from pydantic import TypeAdapter, ValidationError
 
-from aurora_cot.channels import Stale
-from aurora_cot.errors import InputError
+from aurora_cot.core.channels import Stale
+from aurora_cot.core.errors import InputError
+from aurora_cot.core.settings import Settings
+from aurora_cot.core.state import Question, State, Turn, Update, filled
 from aurora_cot.knowledge import read_question_documents
 from aurora_cot.nodes.pause import check_can_pause
 from aurora_cot.nodes.run import Dependencies, Run
-from aurora_cot.question_types import find_type
+from aurora_cot.planning.question_types import find_type
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.settings import Settings
-from aurora_cot.state import Question, State, Turn, Update, filled
 from aurora_cot.storage.text import storable
 
 MAX_QUESTION_CHARACTERS = 20_000

@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 
+from aurora_cot.core.state import State, Update
 from aurora_cot.nodes.pause import check_can_pause, latest_reply
 from aurora_cot.nodes.run import Run
-from aurora_cot.state import State, Update
 
 
 def confirm(state: State, run: Run) -> Update:

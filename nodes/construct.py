@@ -1,13 +1,13 @@
 """Step 2, self-construction: the demonstrations for the question's type."""
 
 from aurora_cot.answers import read_answer, read_value, same_answer
+from aurora_cot.core.state import Demonstration, State, Update
 from aurora_cot.demo_store.attempts import Attempt, Author
 from aurora_cot.demo_store.pools import PoolEntry
 from aurora_cot.nodes.prompts import Prompt, answer_form
 from aurora_cot.nodes.run import Run, cost_of
-from aurora_cot.question_types import QuestionType
+from aurora_cot.planning.question_types import QuestionType
 from aurora_cot.runtime import sandbox
-from aurora_cot.state import Demonstration, State, Update
 from aurora_cot.storage.digest import digest
 
 ZERO_SHOT_COT = Prompt(

@@ -3,11 +3,11 @@
 import asyncio
 
 from aurora_cot.answers import same_answer
-from aurora_cot.errors import CallFailed, ModelError
+from aurora_cot.core.errors import CallFailed, ModelError
+from aurora_cot.core.state import Candidate, Draft, State, Update
 from aurora_cot.nodes.run import Inquiry, Run
 from aurora_cot.nodes.sample import messages_for
 from aurora_cot.nodes.tally import passages_read
-from aurora_cot.state import Candidate, Draft, State, Update
 
 MOST_VOICES = 8
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from langgraph.types import Overwrite
 
 from aurora_cot.answers import misfit
+from aurora_cot.core.state import Draft, State, Update
 from aurora_cot.nodes.run import Inquiry, Run
 from aurora_cot.nodes.tally import in_order
-from aurora_cot.question_types import FALLBACK_TYPE
-from aurora_cot.state import Draft, State, Update
+from aurora_cot.planning.question_types import FALLBACK_TYPE
 
 SELF_CONTAINED, WHOLE_REPLY = "reasoning", "long-form"
 

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 
+from aurora_cot.core.errors import CallFailed
+from aurora_cot.core.state import State, Update
 from aurora_cot.demo_store.features import likeness
 from aurora_cot.demo_store.pools import PoolEntry
-from aurora_cot.errors import CallFailed
 from aurora_cot.nodes.prompts import Prompt
 from aurora_cot.nodes.run import Run, share
-from aurora_cot.plan import identification
-from aurora_cot.question_types import FALLBACK_TYPE, QuestionType
+from aurora_cot.planning.plan import identification
+from aurora_cot.planning.question_types import FALLBACK_TYPE, QuestionType
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.state import State, Update
 
 IDENTIFY = Prompt(
     "identify",

@@ -7,10 +7,10 @@ from typing import Any, cast
 from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.types import Overwrite
 
+from aurora_cot.core.state import Update, filled
 from aurora_cot.nodes.events import announce
 from aurora_cot.nodes.run import Dependencies, Run
 from aurora_cot.runtime.concurrency import run_blocking
-from aurora_cot.state import Update, filled
 
 Step = Callable[[Any, Run], Awaitable[Update] | Update]
 """Async if it waits for anything; a plain function spares `invoke` a thread and a loop."""

@@ -7,7 +7,7 @@ from langgraph.errors import GraphInterrupt
 from langgraph.types import interrupt
 from pydantic import BaseModel
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.nodes.run import Run
 
 # LangGraph hands a node its checkpointer, own or inherited, under this key.

@@ -4,13 +4,13 @@ import asyncio
 import re
 
 from aurora_cot.answers import read_value
-from aurora_cot.errors import CallFailed
+from aurora_cot.core.errors import CallFailed
+from aurora_cot.core.state import Draft, Program, RepairTask, State, Update
 from aurora_cot.nodes.literals import prints_a_literal
 from aurora_cot.nodes.prompts import Prompt
 from aurora_cot.nodes.run import Run
 from aurora_cot.runtime import sandbox
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.state import Draft, Program, RepairTask, State, Update
 
 PROGRAM = Prompt(
     "program",

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from string import Formatter
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
+from aurora_cot.core.state import Passage
 from aurora_cot.knowledge.ranking import in_context
-from aurora_cot.question_types import QuestionType
-from aurora_cot.state import Passage
+from aurora_cot.planning.question_types import QuestionType
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,9 @@
 """Step 4, self-refinement: check the model's knowledge against the sources'."""
 
-from aurora_cot.errors import CallFailed
+from aurora_cot.core.errors import CallFailed
+from aurora_cot.core.state import State, Update
 from aurora_cot.nodes.prompts import Prompt, quote
 from aurora_cot.nodes.run import Run, share
-from aurora_cot.state import State, Update
 
 REFINE = Prompt(
     "refine",

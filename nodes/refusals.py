@@ -1,7 +1,7 @@
 """Why a run gives no answer: a status for programs, and words for the person who asked."""
 
+from aurora_cot.core.state import Entry, Refusal, State
 from aurora_cot.nodes.run import Inquiry
-from aurora_cot.state import Entry, Refusal, State
 
 
 def no_winner(state: State, inquiry: Inquiry) -> Refusal:

@@ -2,12 +2,12 @@
 
 from pydantic import JsonValue
 
+from aurora_cot.core.state import Candidate, Passage, Refusal, State, Update
+from aurora_cot.core.usage import usage
 from aurora_cot.nodes.refusals import no_winner
 from aurora_cot.nodes.research import looked_for, with_sources
 from aurora_cot.nodes.run import Run
 from aurora_cot.nodes.tally import in_order, passages_read
-from aurora_cot.state import Candidate, Passage, Refusal, State, Update
-from aurora_cot.usage import usage
 from aurora_cot.verifiers import Claim
 from aurora_cot.verifiers.words import supporting
 

@@ -3,12 +3,12 @@
 import json
 import re
 
-from aurora_cot.errors import CallFailed
+from aurora_cot.core.errors import CallFailed
+from aurora_cot.core.state import State, Update
 from aurora_cot.nodes.prompts import Prompt
 from aurora_cot.nodes.run import Run, share
-from aurora_cot.plan import identification
+from aurora_cot.planning.plan import identification
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.state import State, Update
 
 _QUOTED = "The follow-up could not be restated, so it is asked with the conversation quoted."
 _STATES_AN_ANSWER = re.compile(r"\banswer(?: is|:)[^?]*$", re.IGNORECASE)

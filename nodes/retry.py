@@ -2,8 +2,8 @@
 
 from langgraph.types import Overwrite
 
+from aurora_cot.core.state import State, Update
 from aurora_cot.nodes.run import Run
-from aurora_cot.state import State, Update
 
 
 def retry(state: State, run: Run) -> Update:

@@ -5,9 +5,9 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from aurora_cot.core.state import Candidate, Refusal, Review, State, Update
 from aurora_cot.nodes.pause import latest_reply
 from aurora_cot.nodes.run import Inquiry, Run
-from aurora_cot.state import Candidate, Refusal, Review, State, Update
 
 _SHOWN = ("question", "confidence", "calibrated", "votes", "answer_claims")
 

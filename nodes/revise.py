@@ -1,9 +1,9 @@
 """Step 5, self-revision: one rationale, corrected against the refined knowledge."""
 
-from aurora_cot.errors import CallFailed
+from aurora_cot.core.errors import CallFailed
+from aurora_cot.core.state import ReviseTask, Update
 from aurora_cot.nodes.prompts import Prompt, answer_form
 from aurora_cot.nodes.run import Run
-from aurora_cot.state import ReviseTask, Update
 
 REVISE = Prompt(
     "revise",

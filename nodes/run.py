@@ -10,22 +10,22 @@ from typing import Any, TypeVar
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 from langchain_core.runnables import RunnableConfig
 
-from aurora_cot import cues
 from aurora_cot.answers import declines, read_answer
 from aurora_cot.confidence.signals import token_scores
+from aurora_cot.core.errors import PromptTooLong
+from aurora_cot.core.settings import Settings
+from aurora_cot.core.state import Context, Draft, Entry, filled
+from aurora_cot.core.usage import Cost, add_tokens, known_tokens
 from aurora_cot.demo_store.store import DemoStore
-from aurora_cot.errors import PromptTooLong
 from aurora_cot.knowledge import Sources
 from aurora_cot.models import Model, ModelOptions
 from aurora_cot.models.messages import Reply, Request, SampleGroup
 from aurora_cot.nodes.events import REPLY_SINK, reply_streamer
 from aurora_cot.nodes.prompts import Prompt
-from aurora_cot.plan import Plan, plan_for
-from aurora_cot.question_types import QuestionType, find_type
-from aurora_cot.recipe import Recipe
-from aurora_cot.settings import Settings
-from aurora_cot.state import Context, Draft, Entry, filled
-from aurora_cot.usage import Cost, add_tokens, known_tokens
+from aurora_cot.planning import cues
+from aurora_cot.planning.plan import Plan, plan_for
+from aurora_cot.planning.question_types import QuestionType, find_type
+from aurora_cot.planning.recipe import Recipe
 from aurora_cot.verifiers import Verifier
 
 T = TypeVar("T")

@@ -6,7 +6,8 @@ from itertools import dropwhile
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
-from aurora_cot.errors import CallFailed
+from aurora_cot.core.errors import CallFailed
+from aurora_cot.core.state import Demonstration, Passage, SampleTask, Turn, Update
 from aurora_cot.knowledge.scales import with_scales
 from aurora_cot.models.messages import SampleGroup
 from aurora_cot.nodes.baseline import ZERO_SHOT
@@ -18,7 +19,6 @@ from aurora_cot.nodes.research.prompts import GROUNDED, GROUNDED_LONG
 from aurora_cot.nodes.research.reading import reading
 from aurora_cot.nodes.run import Run, share
 from aurora_cot.runtime.sandbox import find_program
-from aurora_cot.state import Demonstration, Passage, SampleTask, Turn, Update
 
 SAMPLE = Prompt(
     "sample",

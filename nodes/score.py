@@ -5,11 +5,11 @@ from functools import cache
 from aurora_cot.answers import same_answer
 from aurora_cot.confidence import calibration
 from aurora_cot.confidence.signals import Signals, evidence_signals, raw_confidence, vote_signals
+from aurora_cot.core.state import Candidate, Draft, Refusal, State, Update
 from aurora_cot.models import embedder
 from aurora_cot.nodes.fingerprint import fingerprint, released_fingerprints
 from aurora_cot.nodes.run import Run
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.state import Candidate, Draft, Refusal, State, Update
 from aurora_cot.verifiers.fit import wholly_supported
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from aurora_cot.answers import count_votes
+from aurora_cot.core.state import Draft, Passage, Rationale, State, Update
 from aurora_cot.nodes.research import evidence
 from aurora_cot.nodes.run import Inquiry, Run
-from aurora_cot.state import Draft, Passage, Rationale, State, Update
 
 
 def tally(state: State, run: Run) -> Update:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from aurora_cot.answers import Tally, count_votes, same_answer
+from aurora_cot.core.state import Candidate, Draft, State, Update
+from aurora_cot.core.usage import usage
 from aurora_cot.nodes.run import Run
 from aurora_cot.nodes.tally import in_order, shown
 from aurora_cot.nodes.typed_output.election import elect_fields
-from aurora_cot.state import Candidate, Draft, State, Update
-from aurora_cot.usage import usage
 
 
 def vote(state: State, run: Run) -> Update:

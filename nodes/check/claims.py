@@ -2,9 +2,9 @@
 
 from dataclasses import asdict
 
+from aurora_cot.core.state import CheckedClaim, Update
 from aurora_cot.nodes.check.state import CheckState, Item
 from aurora_cot.nodes.run import Run
-from aurora_cot.state import CheckedClaim, Update
 from aurora_cot.verifiers import Claim
 from aurora_cot.verifiers.claims import asserted, split_claims, states_the_answer, yes_or_no
 from aurora_cot.verifiers.sentences import Span

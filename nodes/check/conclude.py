@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from aurora_cot.core.state import Candidate, CheckedClaim, Passage, Refusal, Update
 from aurora_cot.nodes.check.state import (
     CheckState,
     Item,
@@ -12,7 +13,6 @@ from aurora_cot.nodes.check.state import (
 )
 from aurora_cot.nodes.run import Run
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.state import Candidate, CheckedClaim, Passage, Refusal, Update
 from aurora_cot.verifiers.claims import is_json, mark, stated
 from aurora_cot.verifiers.evidence import evidence_in
 

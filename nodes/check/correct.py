@@ -2,13 +2,13 @@
 
 from dataclasses import asdict, replace
 
-from aurora_cot.errors import CallFailed
+from aurora_cot.core.errors import CallFailed
+from aurora_cot.core.state import Update
 from aurora_cot.nodes.check.state import Task, claim_of
 from aurora_cot.nodes.check.verify import findings_for
 from aurora_cot.nodes.prompts import Prompt, quote
 from aurora_cot.nodes.run import Run
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.state import Update
 from aurora_cot.verifiers import Claim
 from aurora_cot.verifiers.claims import asserted, split_claims
 from aurora_cot.verifiers.evidence import excerpts

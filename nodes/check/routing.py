@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from langgraph.types import Send
 
+from aurora_cot.core.state import Passage, State
 from aurora_cot.nodes.check.state import (
     CheckState,
     Item,
@@ -16,7 +17,6 @@ from aurora_cot.nodes.check.state import (
 from aurora_cot.nodes.refusals import not_in_sources
 from aurora_cot.nodes.run import Inquiry
 from aurora_cot.nodes.tally import in_order, passages_read
-from aurora_cot.state import Passage, State
 from aurora_cot.verifiers.claims import asserted, yes_or_no
 from aurora_cot.verifiers.evidence import evidence_in
 from aurora_cot.verifiers.local import DISAGREES

@@ -1,8 +1,8 @@
 """Looks up each claim of an answer written elsewhere, since one search covers a few at most."""
 
+from aurora_cot.core.state import Update
 from aurora_cot.nodes.check.state import CheckState, claim_of
 from aurora_cot.nodes.run import Run
-from aurora_cot.state import Update
 from aurora_cot.verifiers.claims import stated
 
 MOST_SEARCHES = 40

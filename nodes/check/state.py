@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typing_extensions import TypedDict
 
-from aurora_cot.state import Candidate, CheckedClaim, Context, Entry, Passage, Refusal
+from aurora_cot.core.state import Candidate, CheckedClaim, Context, Entry, Passage, Refusal
 from aurora_cot.verifiers import Claim
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from aurora_cot.errors import AuroraError, ModelError
+from aurora_cot.core.errors import AuroraError, ModelError
+from aurora_cot.core.state import CheckedClaim, Passage, Update
 from aurora_cot.nodes.check.state import Item, Task, claim_of
 from aurora_cot.nodes.prompts import Prompt, quote
 from aurora_cot.nodes.run import Run
-from aurora_cot.state import CheckedClaim, Passage, Update
 from aurora_cot.verifiers import Claim
 from aurora_cot.verifiers.base import all_or_nothing, read_findings
 from aurora_cot.verifiers.chat import ChatVerifier

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
+from aurora_cot.core.state import filled
 from aurora_cot.nodes.node import as_node
 from aurora_cot.nodes.research.ask_missing import ask_missing
 from aurora_cot.nodes.research.calculate import calculate, calls_for_calculation
@@ -14,7 +15,6 @@ from aurora_cot.nodes.research.report import evidence, looked_for, with_sources
 from aurora_cot.nodes.research.retrieve import retrieve
 from aurora_cot.nodes.research.state import Outcome, Request, Research
 from aurora_cot.nodes.run import Dependencies, Inquiry
-from aurora_cot.state import filled
 
 __all__ = ["PROMPTS", "evidence", "looked_for", "research_graph", "with_sources"]
 

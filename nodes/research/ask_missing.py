@@ -3,13 +3,13 @@
 import re
 
 from aurora_cot.answers import declines
-from aurora_cot.errors import CallFailed
+from aurora_cot.core.errors import CallFailed
+from aurora_cot.core.state import Knowledge, Update
 from aurora_cot.nodes.prompts import quote
 from aurora_cot.nodes.research.prompts import ASK_MISSING
 from aurora_cot.nodes.research.reading import reading
 from aurora_cot.nodes.research.state import Research
 from aurora_cot.nodes.run import Run
-from aurora_cot.state import Knowledge, Update
 from aurora_cot.words import keywords
 
 _LONGEST = 200

@@ -2,7 +2,8 @@
 
 import re
 
-from aurora_cot.errors import CallFailed
+from aurora_cot.core.errors import CallFailed
+from aurora_cot.core.state import Update
 from aurora_cot.knowledge import formulas
 from aurora_cot.nodes.prompts import quote
 from aurora_cot.nodes.research.prompts import CALCULATE
@@ -10,7 +11,6 @@ from aurora_cot.nodes.research.reading import reading
 from aurora_cot.nodes.research.state import Research
 from aurora_cot.nodes.run import Run
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.state import Update
 from aurora_cot.verifiers.terms import terms
 
 _ASKS_FOR_A_FIGURE = re.compile(

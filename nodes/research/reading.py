@@ -9,10 +9,10 @@ from typing import NamedTuple
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from aurora_cot.answers.formats.general import General
+from aurora_cot.core.state import Passage
 from aurora_cot.nodes.prompts import Prompt, quote
 from aurora_cot.nodes.research.prompts import ASK_MISSING, CALCULATE, GROUNDED
 from aurora_cot.nodes.run import Run
-from aurora_cot.state import Passage
 
 
 class _Shown(NamedTuple):

@@ -2,11 +2,11 @@
 
 import re
 
-from aurora_cot.errors import CallFailed
+from aurora_cot.core.errors import CallFailed
+from aurora_cot.core.state import Update
 from aurora_cot.nodes.prompts import Prompt
 from aurora_cot.nodes.research.state import Research
 from aurora_cot.nodes.run import Run
-from aurora_cot.state import Update
 
 SEARCH_TERMS = 3
 

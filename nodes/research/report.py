@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from textwrap import shorten
 
+from aurora_cot.core.state import Calculation, Knowledge, Passage, Quote
 from aurora_cot.knowledge.citations import cite
-from aurora_cot.state import Calculation, Knowledge, Passage, Quote
 
 CALCULATION = "calculation"
 """The source of the passage that states what a program worked out."""

@@ -1,10 +1,10 @@
 """A search of the sources, for the question and then for what is missing. It calls no model."""
 
+from aurora_cot.core.state import Hop, Knowledge, Update
 from aurora_cot.knowledge.conflicts import conflicts
 from aurora_cot.nodes.research.state import Research
 from aurora_cot.nodes.run import Run
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.state import Hop, Knowledge, Update
 
 SHORT_WORDS = 700
 """A question's own documents are read whole up to this length, unless `top_k` is set."""

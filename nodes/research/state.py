@@ -5,7 +5,7 @@ from typing import Annotated, NotRequired
 
 from typing_extensions import TypedDict
 
-from aurora_cot.state import Context, Entry, Knowledge, Passage
+from aurora_cot.core.state import Context, Entry, Knowledge, Passage
 
 
 class Request(Context):

@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 
 from aurora_cot.answers import fields
+from aurora_cot.core.state import Candidate, Draft, Update
 from aurora_cot.nodes.typed_output.fill import concluded
 from aurora_cot.nodes.typed_output.schema import Schema
-from aurora_cot.state import Candidate, Draft, Update
 
 
 def elect_fields(ballots: Sequence[Draft], votes: dict[str, int], schema: Schema) -> Update:

@@ -2,11 +2,11 @@
 
 import asyncio
 
-from aurora_cot.errors import CallFailed
+from aurora_cot.core.errors import CallFailed
+from aurora_cot.core.state import Draft, State, Update
 from aurora_cot.nodes.prompts import Prompt
 from aurora_cot.nodes.run import Inquiry, Run
 from aurora_cot.nodes.typed_output.schema import Schema, reasoning_in
-from aurora_cot.state import Draft, State, Update
 
 FILL = Prompt(
     "fill",

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, JsonValue, PydanticUserError, ValidationError
 
 from aurora_cot.answers import AnswerFormat, fields, strip_thinking
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.models.structured import json_in as json_in
 from aurora_cot.nodes.typed_output.outline import outline
 from aurora_cot.nodes.typed_output.tidying import conformed, without_inventions

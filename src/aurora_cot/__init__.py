@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from aurora_cot.answers import AnswerFormat, extract_answer
-    from aurora_cot.errors import AuroraError, InputError
+    from aurora_cot.core.errors import AuroraError, InputError
+    from aurora_cot.core.settings import Settings
     from aurora_cot.evaluation.api import calibrate, evaluate
     from aurora_cot.graph.builder import build_graph
     from aurora_cot.graph.hosting import as_chat, as_tool
     from aurora_cot.graph.middleware import CheckMiddleware
-    from aurora_cot.question_types import QuestionType
-    from aurora_cot.recipe import Recipe
-    from aurora_cot.settings import Settings
+    from aurora_cot.planning.question_types import QuestionType
+    from aurora_cot.planning.recipe import Recipe
     from aurora_cot.verifiers import Verifier
 
 __all__ = [
@@ -38,12 +38,12 @@ __all__ = [
 
 _HOMES = {
     "AnswerFormat": "answers",
-    "AuroraError": "errors",
+    "AuroraError": "core.errors",
     "CheckMiddleware": "graph.middleware",
-    "InputError": "errors",
-    "QuestionType": "question_types",
-    "Recipe": "recipe",
-    "Settings": "settings",
+    "InputError": "core.errors",
+    "QuestionType": "planning.question_types",
+    "Recipe": "planning.recipe",
+    "Settings": "core.settings",
     "Verifier": "verifiers",
     "as_chat": "graph.hosting",
     "as_tool": "graph.hosting",

@@ -1,7 +1,7 @@
 import pytest
 
 from aurora_cot.answers import extract_answer, parse_choices, read_value
-from aurora_cot.question_types import find_type
+from aurora_cot.planning.question_types import find_type
 
 CHOICE = find_type("commonsense-mc")
 QUESTION = "Where is bread baked? (A) a pond (B) oven (C) oven glove (D) wardrobe (E) the moon"

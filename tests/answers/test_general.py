@@ -3,7 +3,7 @@
 import pytest
 
 from aurora_cot.answers import count_votes, misfit, offered_options, read_answer, read_value
-from aurora_cot.question_types import QuestionType
+from aurora_cot.planning.question_types import QuestionType
 
 
 def kind(name):

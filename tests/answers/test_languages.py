@@ -1,7 +1,7 @@
 import pytest
 
 from aurora_cot.answers import declines, extract_answer, read_value
-from aurora_cot.question_types import QuestionType, find_type
+from aurora_cot.planning.question_types import QuestionType, find_type
 
 ANY = QuestionType(name="any", description="anything", answer_format="any")
 GERMAN = "Wie viel kostet das Rad mit der Lampe?"

@@ -4,7 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from aurora_cot.answers import AnswerFormat, count_votes, extract_answer, read_value
-from aurora_cot.question_types import QuestionType
+from aurora_cot.planning.question_types import QuestionType
 
 
 class Colour(AnswerFormat):

@@ -16,7 +16,7 @@ from aurora_cot.answers import (
     settled,
 )
 from aurora_cot.answers.formats import NAMES
-from aurora_cot.question_types import QuestionType
+from aurora_cot.planning.question_types import QuestionType
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 

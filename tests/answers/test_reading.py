@@ -3,8 +3,8 @@ import json
 import pytest
 
 from aurora_cot.answers import declines, extract_answer, read_answer, strip_thinking
-from aurora_cot.errors import InputError
-from aurora_cot.question_types import BUILT_IN_TYPES, QuestionType, find_type
+from aurora_cot.core.errors import InputError
+from aurora_cot.planning.question_types import BUILT_IN_TYPES, QuestionType, find_type
 from tests.support import parts
 
 NUMBER = find_type("arithmetic")

@@ -3,7 +3,7 @@ import time
 import pytest
 
 from aurora_cot.answers import read_value, same_answer
-from aurora_cot.question_types import QuestionType
+from aurora_cot.planning.question_types import QuestionType
 
 ANY = QuestionType(name="any", description="anything", answer_format="any")
 

@@ -2,7 +2,7 @@ import pytest
 from scipy.stats import beta
 
 from aurora_cot.answers import count_votes, read_answer, settled
-from aurora_cot.question_types import find_type
+from aurora_cot.planning.question_types import find_type
 
 NUMBER, CHOICE, TEXT = map(find_type, ("arithmetic", "commonsense-mc", "open"))
 

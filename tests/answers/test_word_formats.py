@@ -3,7 +3,7 @@
 import pytest
 
 from aurora_cot.answers import extract_answer, read_value, same_answer
-from aurora_cot.question_types import QuestionType, find_type
+from aurora_cot.planning.question_types import QuestionType, find_type
 
 YES_NO, LETTERS, TEXT = map(find_type, ("commonsense-verify", "symbolic-letter", "open"))
 TICKET = QuestionType(

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from aurora_cot.batch.remote import connect
 from aurora_cot.batch.run import read_output
 from aurora_cot.cli import main
-from aurora_cot.settings import Settings
+from aurora_cot.core.settings import Settings
 from benchmarks.batch_setup import add_up, batch_arguments, write_sums
 from tests.support.agent_server import running_agent_server
 from tests.support.command_line import aurora, wait_until

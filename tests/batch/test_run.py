@@ -12,7 +12,7 @@ from aurora_cot.batch import lines
 from aurora_cot.batch.journal import journal_path
 from aurora_cot.batch.output import Output
 from aurora_cot.batch.run import Engine, Summary, read_output, run_batch
-from aurora_cot.errors import AuroraError, CallFailed, InputError, ModelError
+from aurora_cot.core.errors import AuroraError, CallFailed, InputError, ModelError
 from aurora_cot.tables import Row
 
 FORMATS = Path(__file__).parents[1] / "formats"

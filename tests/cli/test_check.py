@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from aurora_cot.cli import main
-from aurora_cot.errors import AuroraError
+from aurora_cot.core.errors import AuroraError
 from tests.support.command_line import aurora
 
 LEASE = "The lease can be ended with 60 days of notice. The deposit is $900."

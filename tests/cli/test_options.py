@@ -2,7 +2,7 @@ import click
 import pytest
 
 from aurora_cot.cli.options import setup_options
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 
 
 @click.command()

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from aurora_cot.cli.recording import record, restore
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
+from aurora_cot.core.settings import Settings
 from aurora_cot.graph.setup import Setup
-from aurora_cot.settings import Settings
 
 URL = "http://127.0.0.1:1/v1"
 

@@ -4,7 +4,7 @@ import pytest
 from langgraph.checkpoint.base import empty_checkpoint
 
 from aurora_cot.cli import threads
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.storage import feedback
 from aurora_cot.storage.database import open_storage
 

@@ -6,7 +6,7 @@ import pytest
 
 from aurora_cot.confidence import calibration
 from aurora_cot.confidence.fits import FitV1
-from aurora_cot.errors import AuroraError
+from aurora_cot.core.errors import AuroraError
 from tests.confidence.results import MODEL, confidence, embed, fit, result
 
 HALF_RIGHT = [({}, True), ({}, False)] * 10

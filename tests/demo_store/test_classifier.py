@@ -9,7 +9,7 @@ from aurora_cot.demo_store.classifier import EXAMPLES, TypeClassifier
 from aurora_cot.demo_store.pools import PoolEntry
 from aurora_cot.demo_store.store import DemoStore
 from aurora_cot.evaluation.splits import text_key
-from aurora_cot.question_types import BUILT_IN_TYPES
+from aurora_cot.planning.question_types import BUILT_IN_TYPES
 from benchmarks import type_classifier
 from tests.support import parts
 

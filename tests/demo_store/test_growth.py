@@ -1,9 +1,9 @@
 import pytest
 
+from aurora_cot.core.errors import InputError
 from aurora_cot.demo_store import growth
 from aurora_cot.demo_store.pools import PoolEntry
-from aurora_cot.errors import InputError
-from aurora_cot.question_types import BUILT_IN_TYPES
+from aurora_cot.planning.question_types import BUILT_IN_TYPES
 from aurora_cot.storage.home import folder
 
 

@@ -11,7 +11,7 @@ from string import ascii_lowercase, ascii_uppercase
 import pytest
 
 from aurora_cot.answers import parse_choices
-from aurora_cot.question_types import BUILT_IN_TYPES
+from aurora_cot.planning.question_types import BUILT_IN_TYPES
 from tests.support import parts
 
 VOWELS = "aeiou"

@@ -1,7 +1,7 @@
 import httpx
 import pytest
 
-from aurora_cot.errors import AuroraError
+from aurora_cot.core.errors import AuroraError
 from aurora_cot.models.embedded import serve
 from tests.support import parts
 

@@ -3,14 +3,14 @@ import json
 import pytest
 
 from aurora_cot.answers import parse_choices
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.evaluation.datasets import read_examples
 from aurora_cot.evaluation.examples import GENERAL_FORMAT
 from aurora_cot.evaluation.grading import is_right
 from aurora_cot.evaluation.publishers import read_canary
 from aurora_cot.evaluation.scoring import matches
 from aurora_cot.evaluation.splits import select
-from aurora_cot.question_types import BUILT_IN_TYPES, QuestionType
+from aurora_cot.planning.question_types import BUILT_IN_TYPES, QuestionType
 from tests.support import parts
 
 

@@ -1,9 +1,9 @@
 import pytest
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.evaluation.methods import METHODS, parse_method
-from aurora_cot.plan import plan_for
-from aurora_cot.question_types import BUILT_IN_TYPES
+from aurora_cot.planning.plan import plan_for
+from aurora_cot.planning.question_types import BUILT_IN_TYPES
 
 
 def plan(name):

@@ -1,5 +1,5 @@
 from aurora_cot.evaluation.rereading import reread
-from aurora_cot.question_types import BUILT_IN_TYPES
+from aurora_cot.planning.question_types import BUILT_IN_TYPES
 
 
 def again(*samples, revisions=(), **fields):

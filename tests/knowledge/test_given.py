@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 from langchain_core.documents import Document
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.knowledge import given, read_question_documents
 
 

@@ -7,7 +7,7 @@ import pytest
 from langchain_core.documents import Document
 from langchain_core.runnables import RunnableLambda
 
-from aurora_cot.errors import AuroraError, InputError
+from aurora_cot.core.errors import AuroraError, InputError
 from aurora_cot.knowledge import Sources, retriever
 from aurora_cot.models import embedder
 from aurora_cot.runtime.concurrency import run_blocking

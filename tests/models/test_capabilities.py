@@ -1,7 +1,7 @@
 import pytest
 from langchain_core.messages import HumanMessage, SystemMessage
 
-from aurora_cot.errors import CallFailed
+from aurora_cot.core.errors import CallFailed
 from aurora_cot.models.capabilities import THINKING_TOKENS, TOKENS
 from tests.models.calls import ask, served
 from tests.support.scripted import Raw, completion, error

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from aurora_cot.errors import CallFailed, ModelError, PromptTooLong
+from aurora_cot.core.errors import CallFailed, ModelError, PromptTooLong
 from aurora_cot.models import SampleGroup, coalescing
 from aurora_cot.runtime.concurrency import run_blocking
 from tests.models.calls import ask, numbered, served, texts, until, wave

@@ -8,7 +8,7 @@ import huggingface_hub
 import numpy as np
 import pytest
 
-from aurora_cot.errors import AuroraError
+from aurora_cot.core.errors import AuroraError
 from aurora_cot.models import embedder
 
 TEXTS = ["A kitten drinks milk.", "Interest rates rose.", ""]

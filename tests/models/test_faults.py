@@ -6,7 +6,7 @@ from email.utils import formatdate
 
 import pytest
 
-from aurora_cot.errors import CallFailed, ModelError, PromptTooLong
+from aurora_cot.core.errors import CallFailed, ModelError, PromptTooLong
 from aurora_cot.models import connection
 from tests.models.calls import KEY, ask, numbered, served, texts, wave
 from tests.support.scripted import Raw, ScriptedServer, completion, error

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 from langchain_core.messages import HumanMessage, SystemMessage
 
-from aurora_cot.errors import InputError, ModelError, PromptTooLong
+from aurora_cot.core.errors import InputError, ModelError, PromptTooLong
 from aurora_cot.models import Model, ModelOptions, embedded
 from aurora_cot.runtime.concurrency import run_blocking
 from tests.models.calls import KEY, ask, numbered, served, texts, wave

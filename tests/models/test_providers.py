@@ -10,7 +10,7 @@ from langchain_core.messages import HumanMessage
 from langchain_ollama import ChatOllama
 from langchain_openai import AzureChatOpenAI, ChatOpenAI
 
-from aurora_cot.errors import CallFailed, ModelError, PromptTooLong
+from aurora_cot.core.errors import CallFailed, ModelError, PromptTooLong
 from aurora_cot.models import Model, ModelOptions, connection
 from aurora_cot.models.capabilities import THINKING_TOKENS, TOKENS
 from aurora_cot.runtime.concurrency import run_blocking

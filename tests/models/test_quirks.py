@@ -7,7 +7,7 @@ from langchain_core.language_models import FakeListChatModel
 from langchain_core.messages import HumanMessage, SystemMessage
 
 from aurora_cot import build_graph, evaluate
-from aurora_cot.errors import AuroraError, CallFailed, ModelError, PromptTooLong
+from aurora_cot.core.errors import AuroraError, CallFailed, ModelError, PromptTooLong
 from aurora_cot.models import Model, ModelOptions
 from aurora_cot.models.capabilities import LONG_TOKENS, THINKING_TOKENS, TOKENS
 from aurora_cot.testing import ScriptedModel

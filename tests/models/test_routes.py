@@ -13,7 +13,7 @@ from langchain_core.runnables import ConfigurableField, RunnableLambda
 from langchain_openai import ChatOpenAI
 from langgraph.graph import START, StateGraph
 
-from aurora_cot.errors import CallFailed
+from aurora_cot.core.errors import CallFailed
 from aurora_cot.models import Model, ModelOptions
 from aurora_cot.runtime.concurrency import run_blocking
 from tests.models.calls import KEY, ask, numbered, served, texts, wave

@@ -2,7 +2,7 @@ import pytest
 from langchain_core.language_models import FakeListChatModel
 from pydantic import BaseModel
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.models import Model
 from tests.models.calls import ask, served
 from tests.support.scripted import Raw, completion, error

@@ -1,7 +1,7 @@
 import pytest
 
 from aurora_cot import AuroraError
-from aurora_cot.errors import CallFailed
+from aurora_cot.core.errors import CallFailed
 from aurora_cot.verifiers import WordVerifier
 from tests.support.puppet import Shelf
 

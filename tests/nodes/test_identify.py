@@ -1,7 +1,7 @@
 import pytest
 
 from aurora_cot.nodes.identify import read_type
-from aurora_cot.question_types import BUILT_IN_TYPES
+from aurora_cot.planning.question_types import BUILT_IN_TYPES
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 
-from aurora_cot.errors import CallFailed
+from aurora_cot.core.errors import CallFailed
 from aurora_cot.models import embedder
 from tests.knowledge.fakes import BagOfWords
 

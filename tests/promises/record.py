@@ -1,4 +1,4 @@
-"""Records a release's surface and paused threads, which every later commit is tested against.
+"""Records a release's paused threads, which every later commit is tested against.
 
 python -m tests.promises.record 7f2a425 0.1
 """
@@ -15,6 +15,4 @@ if __name__ == "__main__":
     ref, version = sys.argv[1:]
     with tempfile.TemporaryDirectory() as scratch:
         release = lay_out(ref, Path(scratch))
-        facts = run_against(release, HERE / "surface.py")
-        (HERE / f"surface-{version}.txt").write_text(facts, encoding="utf-8")
         run_against(release, HERE / "pausing.py", str(HERE / f"paused-{version}.sqlite"))

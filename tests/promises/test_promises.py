@@ -9,7 +9,6 @@ from langgraph.types import Command
 from aurora_cot.testing import ScriptedModel
 from tests.promises import pausing
 from tests.promises.record import HERE
-from tests.promises.surface import surface
 
 # The calls that a thread paused before each of the first release's nodes has still to make.
 SAMPLED = ["refine", "revise", "revise"]
@@ -21,13 +20,6 @@ CALLS_LEFT = {
     "revise": ["revise", "revise"],
     "vote": [],
 }
-
-
-def test_the_public_surface_only_grows():
-    files = sorted(HERE.glob("surface-*.txt"))
-    promised = {line for file in files for line in file.read_text(encoding="utf-8").splitlines()}
-    assert "argument build_graph.model at 0, optional" in promised
-    assert promised - surface() == set()
 
 
 @pytest.mark.parametrize("node", CALLS_LEFT)

@@ -7,7 +7,7 @@ from contextlib import closing
 import psycopg
 import pytest
 
-from aurora_cot.errors import AuroraError, InputError
+from aurora_cot.core.errors import AuroraError, InputError
 from aurora_cot.storage import feedback
 from aurora_cot.storage.database import open_storage
 from aurora_cot.storage.home import folder

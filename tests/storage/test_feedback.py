@@ -1,7 +1,7 @@
 import pytest
 from langgraph.store.memory import InMemoryStore
 
-from aurora_cot.errors import AuroraError, InputError
+from aurora_cot.core.errors import AuroraError, InputError
 from aurora_cot.storage import feedback
 from aurora_cot.storage.database import open_storage
 from aurora_cot.storage.home import home

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.tables import read_rows
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)

@@ -6,7 +6,7 @@ from datetime import datetime
 import openpyxl
 import pytest
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.tables import Row, TableOptions, read_rows, reader, workbook
 
 FIRST = "Zoë has 3 pens, and buys 4. How many now?"

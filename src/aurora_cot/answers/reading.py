@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from aurora_cot.answers.formats import find_format
 
 if TYPE_CHECKING:
-    from aurora_cot.question_types import QuestionType
+    from aurora_cot.planning.question_types import QuestionType
 
 
 def extract_answer(
@@ -17,7 +17,7 @@ def extract_answer(
     With the question, a choice is also recognised by its text, and one not on offer is refused.
     """
     # A type holds its format, so that module imports this package.
-    from aurora_cot.question_types import QuestionType, find_type
+    from aurora_cot.planning.question_types import QuestionType, find_type
 
     kind = question_type if isinstance(question_type, QuestionType) else find_type(question_type)
     return read_answer(text, kind, question)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from aurora_cot.answers.reading import same_answer
 
 if TYPE_CHECKING:
-    from aurora_cot.question_types import QuestionType
+    from aurora_cot.planning.question_types import QuestionType
 
 
 @dataclass(frozen=True)

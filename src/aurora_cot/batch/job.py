@@ -9,18 +9,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from aurora_cot.core.errors import AuroraError, InputError
+from aurora_cot.core.settings import Settings
 from aurora_cot.demo_store.pools import added_pool_files
-from aurora_cot.errors import AuroraError, InputError
 from aurora_cot.graph.builder import Graph, dependencies_of
 from aurora_cot.graph.description import describe
 from aurora_cot.graph.wiring import wire
 from aurora_cot.knowledge.documents import folder_digest
 from aurora_cot.models import embedder
 from aurora_cot.nodes.run import Dependencies, Inquiry
-from aurora_cot.plan import identification
-from aurora_cot.question_types import BUILT_IN_TYPES, FALLBACK_TYPE
+from aurora_cot.planning.plan import identification
+from aurora_cot.planning.question_types import BUILT_IN_TYPES, FALLBACK_TYPE
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.settings import Settings
 from aurora_cot.storage.digest import digest
 from aurora_cot.tables import Row
 from aurora_cot.verifiers import entailment

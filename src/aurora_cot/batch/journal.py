@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 
 VERSION = 1
 END = 2**63 - 1

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.tables import Row
 
 _CSV_RESULT = (

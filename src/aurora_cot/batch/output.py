@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 
 from aurora_cot.batch.identity import conflicts
 from aurora_cot.batch.journal import END, Journal, journal_path
-from aurora_cot.errors import AuroraError, InputError
+from aurora_cot.core.errors import AuroraError, InputError
 
 _WAY_OUT = "name another output, or pass --overwrite to start over"
 _DAMAGED = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)

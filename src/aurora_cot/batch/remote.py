@@ -9,9 +9,9 @@ import httpx
 from langgraph.pregel.remote import RemoteException, RemoteGraph
 from langgraph_sdk import get_client
 
-from aurora_cot.errors import AuroraError, InputError, ModelError
-from aurora_cot.settings import Settings
-from aurora_cot.state import Result
+from aurora_cot.core.errors import AuroraError, InputError, ModelError
+from aurora_cot.core.settings import Settings
+from aurora_cot.core.state import Result
 
 GRAPH_NAME = "aurora"
 

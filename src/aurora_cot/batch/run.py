@@ -16,7 +16,7 @@ from aurora_cot.batch.identity import changes
 from aurora_cot.batch.journal import Status
 from aurora_cot.batch.lines import CsvLines, JsonLines, line_format, read_output
 from aurora_cot.batch.output import Output, open_output
-from aurora_cot.errors import AuroraError, InputError, ModelError
+from aurora_cot.core.errors import AuroraError, InputError, ModelError
 from aurora_cot.runtime import progress
 from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.tables import Row

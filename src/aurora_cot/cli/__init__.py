@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from aurora_cot.cli import terminal
-from aurora_cot.errors import AuroraError, InputError
+from aurora_cot.core.errors import AuroraError, InputError
 
 # The name of a command: its module, and its line in `aurora --help`.
 _COMMANDS = {

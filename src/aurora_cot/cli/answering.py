@@ -13,12 +13,12 @@ from aurora_cot.cli.pauses import Pause, is_review, reply_to
 from aurora_cot.cli.running import RUN_AGAIN
 from aurora_cot.cli.terminal import is_interactive, print_json, say
 from aurora_cot.cli.threads import Thread, load_thread, prune_threads, save_thread
-from aurora_cot.errors import AuroraError, InputError
+from aurora_cot.core.errors import AuroraError, InputError
+from aurora_cot.core.state import Result
 from aurora_cot.graph.builder import Graph
 from aurora_cot.graph.setup import Setup
 from aurora_cot.nodes.begin import check_question
-from aurora_cot.question_types import find_type
-from aurora_cot.state import Result
+from aurora_cot.planning.question_types import find_type
 from aurora_cot.storage import feedback
 from aurora_cot.storage.database import Storage, open_storage
 from aurora_cot.storage.digest import digest

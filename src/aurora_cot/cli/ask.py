@@ -13,7 +13,7 @@ from aurora_cot.cli.options import (
     read_documents,
     setup_options,
 )
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 
 if TYPE_CHECKING:
     from aurora_cot.graph.setup import Setup

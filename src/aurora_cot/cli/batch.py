@@ -16,7 +16,7 @@ from aurora_cot.cli.options import (
     setup_options,
 )
 from aurora_cot.cli.terminal import say
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 
 if TYPE_CHECKING:
     from aurora_cot.batch.job import Job

@@ -10,7 +10,7 @@ import click
 
 from aurora_cot.cli.batch import table_options
 from aurora_cot.cli.options import json_option, read_documents, setup_options
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 
 if TYPE_CHECKING:
     from aurora_cot.graph.setup import Setup

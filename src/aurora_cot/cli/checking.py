@@ -13,7 +13,7 @@ from aurora_cot.batch.job import DEFAULT_CONCURRENCY, Job, documents_in
 from aurora_cot.batch.lines import JsonLines
 from aurora_cot.cli import report
 from aurora_cot.cli.terminal import count, print_json, say
-from aurora_cot.errors import AuroraError, InputError, ModelError
+from aurora_cot.core.errors import AuroraError, InputError, ModelError
 from aurora_cot.graph.setup import Setup
 from aurora_cot.tables import Row, TableOptions
 from aurora_cot.tables.answers import Answers, read_answers

@@ -7,19 +7,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from aurora_cot.core.errors import InputError
+from aurora_cot.core.state import Passage
 from aurora_cot.demo_store import growth
 from aurora_cot.demo_store.growth import question_key
 from aurora_cot.demo_store.pools import PoolEntry, load_entries
 from aurora_cot.demo_store.self_prompting import write_entry
-from aurora_cot.errors import InputError
 from aurora_cot.graph.setup import Setup
 from aurora_cot.knowledge.documents import Folder
 from aurora_cot.nodes.begin import MAX_QUESTION_CHARACTERS, check_question
 from aurora_cot.nodes.prompts import answer_form, quote
-from aurora_cot.question_types import QuestionType, find_type
+from aurora_cot.planning.question_types import QuestionType, find_type
 from aurora_cot.runtime import progress
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.state import Passage
 from aurora_cot.storage.database import open_storage
 from aurora_cot.storage.feedback import list_all_runs
 from aurora_cot.storage.text import storable

@@ -10,11 +10,11 @@ import click
 from aurora_cot.cli.batch import table_options
 from aurora_cot.cli.options import json_option, setup_options, types_option
 from aurora_cot.cli.terminal import console, count, plain, print_json, say
-from aurora_cot.errors import AuroraError, InputError
+from aurora_cot.core.errors import AuroraError, InputError
 
 if TYPE_CHECKING:
     from aurora_cot.graph.setup import Setup
-    from aurora_cot.question_types import QuestionType
+    from aurora_cot.planning.question_types import QuestionType
     from aurora_cot.tables import TableOptions
 
 _setup_options = partial(setup_options, default_source="none")
@@ -188,8 +188,8 @@ def grow(type_name: str | None, dry_run: bool, types_file: Path | None) -> None:
 
 
 def _kinds(types_file: Path | None, only: str | None = None) -> list["QuestionType"]:
-    from aurora_cot.question_types import find_type
-    from aurora_cot.types_file import known_types
+    from aurora_cot.planning.question_types import find_type
+    from aurora_cot.planning.types_file import known_types
 
     types = known_types(types_file)
     return list(types.values()) if only is None else [find_type(only, types)]

@@ -13,7 +13,7 @@ from click.core import ParameterSource
 from aurora_cot.cli import batch
 from aurora_cot.cli.options import Command, documents_option, instructions_option, setup_options
 from aurora_cot.cli.terminal import console, plain, print_json, say
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 
 if TYPE_CHECKING:
     from aurora_cot.batch.runner import Runner

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from aurora_cot.cli.terminal import say
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 
 if TYPE_CHECKING:
+    from aurora_cot.core.settings import Settings
     from aurora_cot.graph.setup import Setup
-    from aurora_cot.settings import Settings
 
 Command = Callable[..., Any]
 
@@ -140,8 +140,8 @@ def setup_options(command: Command, *, default_source: str = "wikipedia") -> Com
 
     @functools.wraps(command)
     def with_setup(**flags: Any) -> Any:
-        from aurora_cot.question_types import find_type
-        from aurora_cot.types_file import known_types
+        from aurora_cot.planning.question_types import find_type
+        from aurora_cot.planning.types_file import known_types
 
         if flags["question_type"] is not None:
             find_type(flags["question_type"], known_types(flags["types_file"]))
@@ -188,7 +188,7 @@ def _take_given(flags: dict[str, Any], options: Mapping[str, object]) -> dict[st
 def _settings(given: dict[str, Any], assignments: tuple[str, ...]) -> "Settings":
     from pydantic import ValidationError
 
-    from aurora_cot.settings import Settings
+    from aurora_cot.core.settings import Settings
 
     assigned = {}
     for assignment in assignments:
@@ -250,7 +250,7 @@ def _read_schema(path: Path) -> dict[str, Any]:
 
 
 def _read_prompts(path: Path) -> dict[str, str]:
-    from aurora_cot.types_file import TomlFile
+    from aurora_cot.planning.types_file import TomlFile
 
     file = TomlFile(path)
     for step, template in file.data.items():

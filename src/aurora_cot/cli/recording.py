@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.graph.setup import Setup
 from aurora_cot.models import ModelOptions, embedded, names
 from aurora_cot.models.embedded.names import parse

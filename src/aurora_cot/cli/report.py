@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from aurora_cot.cli.terminal import console, count, plain
 from aurora_cot.confidence.wording import basis
-from aurora_cot.state import CheckedClaim, Draft, Hop, Knowledge, Passage, Result, Spend
+from aurora_cot.core.state import CheckedClaim, Draft, Hop, Knowledge, Passage, Result, Spend
 
 _LABEL_WIDTH = 12
 _LONGEST_BAR = 20

@@ -3,7 +3,7 @@
 import click
 
 from aurora_cot.cli.options import json_option, read_extra_body
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 
 
 @click.command("resume")

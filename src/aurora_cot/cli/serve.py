@@ -15,7 +15,7 @@ import click
 from aurora_cot.cli import running
 from aurora_cot.cli.options import setup_options
 from aurora_cot.cli.terminal import say
-from aurora_cot.errors import AuroraError, InputError, MissingExtra
+from aurora_cot.core.errors import AuroraError, InputError, MissingExtra
 from aurora_cot.runtime.loopback import is_loopback
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from aurora_cot.confidence.fits import Confidence, Embed, Fit, FitV1
 from aurora_cot.confidence.signals import Signals, raw_confidence, signals_of
-from aurora_cot.errors import AuroraError
+from aurora_cot.core.errors import AuroraError
 from aurora_cot.runtime.progress import notice
 from aurora_cot.storage.home import folder, home, write_whole
 

@@ -11,7 +11,7 @@ from itertools import accumulate, combinations
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from aurora_cot.state import CheckedClaim, Draft
+from aurora_cot.core.state import CheckedClaim, Draft
 
 Signals = dict[str, float]
 

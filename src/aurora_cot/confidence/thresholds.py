@@ -7,7 +7,7 @@ answers which reach it are wrong more often than the limit, and gets an exact bi
 import math
 from collections.abc import Sequence
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 
 PROBABILITY = 0.9
 

@@ -10,7 +10,7 @@ import numpy as np
 from gguf.utility import LocalTensor, SafetensorsLocal
 from numpy.typing import NDArray
 
-from aurora_cot.errors import InputError, ModelError
+from aurora_cot.core.errors import InputError, ModelError
 
 Floats = NDArray[np.float32]
 

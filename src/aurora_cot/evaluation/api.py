@@ -12,7 +12,7 @@ from typing import Any
 from aurora_cot.batch.job import Job, unattended
 from aurora_cot.batch.runner import Runner
 from aurora_cot.confidence.thresholds import PROBABILITY
-from aurora_cot.errors import AuroraError, InputError
+from aurora_cot.core.errors import AuroraError, InputError
 from aurora_cot.evaluation import fitting, overview
 from aurora_cot.evaluation.datasets import examples_from, read_examples
 from aurora_cot.evaluation.evaluate import plan_run, run_methods
@@ -23,7 +23,7 @@ from aurora_cot.evaluation.publishers import read_canary
 from aurora_cot.evaluation.saved import Manifest, Sample, SavedRun, open_run
 from aurora_cot.evaluation.scorecard import Scorecard, score
 from aurora_cot.graph.builder import Graph, dependencies_of
-from aurora_cot.question_types import find_type
+from aurora_cot.planning.question_types import find_type
 from aurora_cot.runtime.concurrency import run_blocking
 from aurora_cot.tables import rows_of
 

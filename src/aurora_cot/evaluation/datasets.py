@@ -9,11 +9,11 @@ from langchain_core.documents import Document
 
 from aurora_cot.answers import parse_choices, read_value
 from aurora_cot.batch.job import documents_in
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.evaluation.examples import GENERAL_FORMAT, Example
 from aurora_cot.evaluation.grading import json_object
 from aurora_cot.evaluation.publishers import read_published
-from aurora_cot.question_types import BUILT_IN_TYPES, QuestionType, find_type
+from aurora_cot.planning.question_types import BUILT_IN_TYPES, QuestionType, find_type
 from aurora_cot.runtime.progress import notice
 from aurora_cot.tables import Row, TableOptions, read_rows
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from aurora_cot.batch.job import Job
 from aurora_cot.batch.run import Summary
 from aurora_cot.batch.runner import Runner
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.evaluation.examples import Example
 from aurora_cot.evaluation.methods import Method
 from aurora_cot.evaluation.saved import Manifest, Sample, SavedRun

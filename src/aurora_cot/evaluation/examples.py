@@ -4,7 +4,12 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from aurora_cot.question_types import BUILT_IN_TYPES, FALLBACK_TYPE, FormatChoice, QuestionType
+from aurora_cot.planning.question_types import (
+    BUILT_IN_TYPES,
+    FALLBACK_TYPE,
+    FormatChoice,
+    QuestionType,
+)
 
 GENERAL_FORMAT = BUILT_IN_TYPES[FALLBACK_TYPE].format.name
 """For a gold answer that fits no narrower format."""

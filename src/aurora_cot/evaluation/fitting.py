@@ -8,7 +8,7 @@ from typing import NamedTuple
 from aurora_cot.confidence import calibration, thresholds
 from aurora_cot.confidence.fits import Fit
 from aurora_cot.confidence.learning import MIN_ANSWERS, fit_results
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.evaluation.grading import is_right
 from aurora_cot.evaluation.saved import Result, Sample, SavedRun
 from aurora_cot.evaluation.splits import text_key

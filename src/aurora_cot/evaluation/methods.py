@@ -7,9 +7,9 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from aurora_cot.errors import InputError
-from aurora_cot.question_types import FALLBACK_TYPE
-from aurora_cot.settings import Preset, Settings
+from aurora_cot.core.errors import InputError
+from aurora_cot.core.settings import Preset, Settings
+from aurora_cot.planning.question_types import FALLBACK_TYPE
 
 _SELF_CONSISTENCY = {"preset": "paper", "samples": 5, "evidence": "never"}
 _AUTO_COT = _SELF_CONSISTENCY | {"samples": 1, "temperature": 0}

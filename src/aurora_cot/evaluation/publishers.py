@@ -11,11 +11,11 @@ from string import ascii_uppercase
 from typing import Any
 
 from aurora_cot.answers import read_value
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.evaluation import reading_sets
 from aurora_cot.evaluation.examples import GENERAL_FORMAT, Example
 from aurora_cot.evaluation.reading_sets import Fields, Pages, Reader, Record
-from aurora_cot.question_types import BUILT_IN_TYPES
+from aurora_cot.planning.question_types import BUILT_IN_TYPES
 from aurora_cot.storage.digest import digest
 from aurora_cot.storage.home import folder, write_whole
 from aurora_cot.tables.reader import MAX_FILE_BYTES

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from aurora_cot.answers import count_votes, read_answer
-from aurora_cot.question_types import QuestionType
-from aurora_cot.state import Rationale
+from aurora_cot.core.state import Rationale
+from aurora_cot.planning.question_types import QuestionType
 
 
 def reread(result: dict[str, Any], types: Mapping[str, QuestionType]) -> dict[str, Any]:

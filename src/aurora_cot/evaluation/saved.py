@@ -13,11 +13,11 @@ from pydantic import BaseModel
 from aurora_cot.answers.formats import NAMES
 from aurora_cot.batch.journal import journal_path
 from aurora_cot.batch.run import Summary, read_output
-from aurora_cot.errors import AuroraError, InputError
+from aurora_cot.core.errors import AuroraError, InputError
 from aurora_cot.evaluation.examples import Example
 from aurora_cot.evaluation.methods import file_stem
 from aurora_cot.evaluation.splits import Split
-from aurora_cot.question_types import QuestionType
+from aurora_cot.planning.question_types import QuestionType
 from aurora_cot.storage.home import write_whole
 
 VERSION = 1

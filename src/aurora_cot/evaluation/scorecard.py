@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from aurora_cot.batch.identity import SOURCES
-from aurora_cot.errors import AuroraError, InputError
+from aurora_cot.core.errors import AuroraError, InputError
 from aurora_cot.evaluation.examples import Example
 from aurora_cot.evaluation.measures import Comparison, Measures, compare, measure
 from aurora_cot.evaluation.outcomes import outcome

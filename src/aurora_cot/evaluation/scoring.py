@@ -8,7 +8,7 @@ from typing import Any
 from aurora_cot.answers import read_answer, read_value, same_answer, values
 from aurora_cot.answers.values import lists, wording
 from aurora_cot.evaluation.examples import Example
-from aurora_cot.question_types import BUILT_IN_TYPES
+from aurora_cot.planning.question_types import BUILT_IN_TYPES
 
 MAX_EXTRA_WORDS = 8
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from aurora_cot.state import Passage
+from aurora_cot.core.state import Passage
 from aurora_cot.verifiers.sentences import sentence_spans
 from aurora_cot.verifiers.terms import terms
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from aurora_cot.core.state import Passage, Quote
 from aurora_cot.knowledge.citations import sentences
 from aurora_cot.knowledge.source import document_of, heading_of
-from aurora_cot.state import Passage, Quote
 from aurora_cot.verifiers.terms import Term, is_negative, terms
 
 _MOST_COMPARED = 12

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from aurora_cot.core.state import Passage
 from aurora_cot.knowledge import ranking
 from aurora_cot.knowledge.citations import closest_sentence
 from aurora_cot.knowledge.keywords import KeywordIndex
 from aurora_cot.knowledge.names import folded, is_proper, mentioned, names
 from aurora_cot.knowledge.ranking import Embed, Ranked, in_context
 from aurora_cot.knowledge.source import Collection, document_of, heading_of, identity, opens
-from aurora_cot.state import Passage
 
 _ANCHORS = 2
 _TITLED = 0.65

@@ -13,9 +13,9 @@ from datetime import date, timedelta
 from fractions import Fraction
 from typing import Any
 
+from aurora_cot.core.state import Calculation, Figure, Passage
 from aurora_cot.knowledge.citations import sentences
 from aurora_cot.knowledge.scales import unit_of
-from aurora_cot.state import Calculation, Figure, Passage
 from aurora_cot.verifiers.terms import terms
 
 _LONGEST = 400

@@ -9,10 +9,10 @@ from typing import Any, cast
 from langchain_core.documents import Document
 from pydantic_core import to_jsonable_python
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
+from aurora_cot.core.state import Passage
 from aurora_cot.knowledge.documents import read_document
 from aurora_cot.knowledge.splitting import DOCUMENT_WORDS, printable, split
-from aurora_cot.state import Passage
 
 MOST_DOCUMENTS = 10_000
 MOST_CHARACTERS = 2_000_000

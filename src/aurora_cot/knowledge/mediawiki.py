@@ -14,7 +14,7 @@ from urllib.parse import urlencode, urljoin, urlsplit
 
 import httpx
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.knowledge import wiki
 from aurora_cot.knowledge.source import SourceFailed
 from aurora_cot.knowledge.terms import without_operators

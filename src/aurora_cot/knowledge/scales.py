@@ -7,8 +7,8 @@ that on other figures too. So a program adds it.
 import re
 from collections.abc import Sequence
 
+from aurora_cot.core.state import Passage
 from aurora_cot.knowledge.citations import sentences
-from aurora_cot.state import Passage
 from aurora_cot.verifiers.headings import SCALES, stated_scale
 
 _AMOUNT = re.compile(

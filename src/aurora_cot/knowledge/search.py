@@ -8,7 +8,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
-from aurora_cot.errors import AuroraError
+from aurora_cot.core.errors import AuroraError
+from aurora_cot.core.state import Hop, Passage
 from aurora_cot.knowledge import following, whole
 from aurora_cot.knowledge.citations import place
 from aurora_cot.knowledge.documents import Folder
@@ -19,7 +20,6 @@ from aurora_cot.knowledge.source import Candidate, Haul, Query, Source, document
 from aurora_cot.knowledge.splitting import printable
 from aurora_cot.knowledge.wiki import Wiki
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.state import Hop, Passage
 from aurora_cot.storage.digest import digest
 
 T = TypeVar("T")

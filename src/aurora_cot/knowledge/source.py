@@ -6,10 +6,10 @@ from typing import Protocol
 
 from langchain_core.runnables import RunnableConfig
 
-from aurora_cot.errors import AuroraError
+from aurora_cot.core.errors import AuroraError
+from aurora_cot.core.state import Passage
 from aurora_cot.knowledge.keywords import KeywordIndex
 from aurora_cot.models.embedder import Vectors
-from aurora_cot.state import Passage
 
 
 class SourceFailed(AuroraError):

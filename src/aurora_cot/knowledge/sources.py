@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from langchain_core.runnables import Runnable, RunnableConfig
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
+from aurora_cot.core.state import Passage
 from aurora_cot.knowledge.documents import Folder
 from aurora_cot.knowledge.mediawiki import WIKIPEDIA, MediaWiki
 from aurora_cot.knowledge.retriever import Retriever
@@ -18,7 +19,6 @@ from aurora_cot.knowledge.wiki import Wiki
 from aurora_cot.knowledge.wikipedia_package import WikipediaPackage
 from aurora_cot.models import embedder
 from aurora_cot.runtime import progress
-from aurora_cot.state import Passage
 from aurora_cot.storage.digest import digest
 
 Given = Runnable[str, Any] | str | os.PathLike[str]

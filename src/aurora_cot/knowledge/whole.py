@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from aurora_cot.core.state import Passage
 from aurora_cot.knowledge.citations import place
 from aurora_cot.knowledge.source import document_of, heading_of
-from aurora_cot.state import Passage
 from aurora_cot.verifiers.terms import terms
 
 MOST_WORDS = 2_500

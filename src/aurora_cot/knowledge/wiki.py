@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any, NoReturn
 
+from aurora_cot.core.state import Passage
 from aurora_cot.knowledge import wiki_cache
 from aurora_cot.knowledge.source import Candidate, Haul, Query, SourceFailed
 from aurora_cot.knowledge.splitting import WIKI_WORDS, split
 from aurora_cot.knowledge.terms import phrases, usable_terms
 from aurora_cot.runtime import progress
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.state import Passage
 from aurora_cot.storage.digest import digest
 
 DEADLINE = 20.0

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from functools import cache
 from typing import Any, TypeVar
 
-from aurora_cot.errors import AuroraError
+from aurora_cot.core.errors import AuroraError
 from aurora_cot.storage import home
 
 MINUTE = 62.0

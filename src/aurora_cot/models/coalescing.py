@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-from aurora_cot.errors import ModelError, PromptTooLong
+from aurora_cot.core.errors import ModelError, PromptTooLong
 from aurora_cot.models.messages import Reply
 
 # After a partial resume some of a group never arrive. Forgetting a live group only costs a request.

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aurora_cot.errors import AuroraError
+from aurora_cot.core.errors import AuroraError
 from aurora_cot.models import loading
 from aurora_cot.models.embedded import warm
 from aurora_cot.runtime import progress

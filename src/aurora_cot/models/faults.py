@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from langchain_core import exceptions
 
-from aurora_cot.errors import AuroraError, CallFailed, ModelError, PromptTooLong
+from aurora_cot.core.errors import AuroraError, CallFailed, ModelError, PromptTooLong
 from aurora_cot.models import quirks
 from aurora_cot.models.quirks import Kind
 from aurora_cot.runtime.retry_after import retry_after

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from aurora_cot.errors import AuroraError
+from aurora_cot.core.errors import AuroraError
 
 # transformers imports its parts lazily, and fails when two threads do so at once.
 _lock = threading.Lock()

@@ -5,7 +5,7 @@ from typing import Any
 
 from langchain_core.runnables import Runnable, RunnableConfig
 
-from aurora_cot.errors import InputError, ModelError
+from aurora_cot.core.errors import InputError, ModelError
 from aurora_cot.models import embedded, names, routes
 from aurora_cot.models.coalescing import Coalescer
 from aurora_cot.models.connection import Connection

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from pydantic import SecretStr, ValidationError
 
-from aurora_cot.errors import InputError, ModelError
+from aurora_cot.core.errors import InputError, ModelError
 from aurora_cot.models import embedded, quirks
 from aurora_cot.models.embedded.names import parse
 from aurora_cot.models.options import ModelOptions

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 
 _RESERVED_FIELDS = {
     "max_completion_tokens": "--max-tokens",

@@ -16,7 +16,7 @@ from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.store.base import BaseStore, Op, Result, SearchItem
 from langgraph.store.sqlite import AsyncSqliteStore
 
-from aurora_cot.errors import AuroraError, InputError, MissingExtra
+from aurora_cot.core.errors import AuroraError, InputError, MissingExtra
 from aurora_cot.storage.digest import digest
 from aurora_cot.storage.home import folder, home
 

@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args
 
 from langgraph.store.base import BaseStore, Item
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.storage.database import all_items, check_version
 from aurora_cot.storage.digest import digest
 

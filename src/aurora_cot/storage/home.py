@@ -6,7 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from aurora_cot.errors import AuroraError
+from aurora_cot.core.errors import AuroraError
 
 
 def home() -> Path:

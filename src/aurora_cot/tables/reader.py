@@ -8,8 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from aurora_cot.errors import InputError
-from aurora_cot.question_types import BUILT_IN_TYPES
+from aurora_cot.core.errors import InputError
+from aurora_cot.planning.question_types import BUILT_IN_TYPES
 from aurora_cot.storage.text import reading_of
 from aurora_cot.tables import choices
 from aurora_cot.tables.delimited import read_table, read_text

@@ -6,8 +6,8 @@ from typing import Protocol, runtime_checkable
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from aurora_cot.errors import AuroraError
-from aurora_cot.state import CheckedClaim, Passage, Verdict
+from aurora_cot.core.errors import AuroraError
+from aurora_cot.core.state import CheckedClaim, Passage, Verdict
 
 Ask = Callable[[str], Awaitable[str]]
 """Gives the chat model's reply to a prompt, billed to the calling step. Raises CallFailed."""

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from aurora_cot.errors import CallFailed
+from aurora_cot.core.errors import CallFailed
+from aurora_cot.core.state import CheckedClaim, Passage, Verdict
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.state import CheckedClaim, Passage, Verdict
 from aurora_cot.verifiers.base import Ask, Claim, all_or_nothing
 from aurora_cot.verifiers.claims import stated
 from aurora_cot.verifiers.evidence import excerpts, quote_from

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
-from aurora_cot.state import CheckedClaim, Verdict
+from aurora_cot.core.state import CheckedClaim, Verdict
 from aurora_cot.verifiers.base import Claim
 from aurora_cot.verifiers.sentences import Span, sentence_spans
 from aurora_cot.verifiers.statements import affirmed, answered, is_yes_no

@@ -11,7 +11,7 @@ from itertools import permutations, takewhile
 import numpy as np
 from numpy.typing import NDArray
 
-from aurora_cot.state import Passage
+from aurora_cot.core.state import Passage
 from aurora_cot.verifiers import lexicon
 from aurora_cot.verifiers.sentences import sentence_spans
 from aurora_cot.verifiers.terms import Term, same_value, terms

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from aurora_cot.errors import AuroraError
+from aurora_cot.core.errors import AuroraError
 
 # Offline, each try waits for a time-out, and every claim would make one.
 _RETRY_SECONDS = 60

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from aurora_cot.core.state import CheckedClaim, Passage, Verdict
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.state import CheckedClaim, Passage, Verdict
 from aurora_cot.verifiers import arithmetic, entailment, lexicon
 from aurora_cot.verifiers.base import Ask, Claim, all_or_nothing
 from aurora_cot.verifiers.evidence import evidence_in

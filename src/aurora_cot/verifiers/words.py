@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 
 from aurora_cot.answers import in_digits
-from aurora_cot.state import CheckedClaim, Passage
+from aurora_cot.core.state import CheckedClaim, Passage
 from aurora_cot.verifiers.base import Ask, Claim, all_or_nothing
 
 _NEGATION = re.compile(r"\b(?:no|never|none|cannot)\b|n['’]t\b")

@@ -13,7 +13,9 @@ from fastapi.responses import StreamingResponse
 from langchain_core.runnables import RunnableConfig
 from starlette.exceptions import HTTPException
 
-from aurora_cot.errors import AuroraError
+from aurora_cot.core.errors import AuroraError
+from aurora_cot.core.settings import Preset, Settings
+from aurora_cot.core.state import Result
 from aurora_cot.graph.builder import Graph
 from aurora_cot.graph.hosting import readable
 from aurora_cot.graph.setup import Setup
@@ -22,10 +24,8 @@ from aurora_cot.knowledge import read_question_documents
 from aurora_cot.nodes.begin import check_question
 from aurora_cot.nodes.events import REPLY_SINK
 from aurora_cot.nodes.run import Dependencies
-from aurora_cot.question_types import find_type
+from aurora_cot.planning.question_types import find_type
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.settings import Preset, Settings
-from aurora_cot.state import Result
 from aurora_cot.web.passthrough import pass_through, passes_through
 from aurora_cot.web.replies import (
     AsciiJSON,

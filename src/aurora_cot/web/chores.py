@@ -2,7 +2,7 @@
 
 import re
 
-from aurora_cot.state import Question
+from aurora_cot.core.state import Question
 
 _READ = 4000  # characters at each end of a message, where its instructions stand
 _LONGEST_SYSTEM = 2000

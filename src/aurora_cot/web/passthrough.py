@@ -13,12 +13,12 @@ from typing import Any, cast
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from langchain_core.runnables import RunnableConfig
 
+from aurora_cot.core.state import Question, Result
+from aurora_cot.core.usage import usage
 from aurora_cot.nodes.begin import MAX_TURNS, clean_slate
 from aurora_cot.nodes.events import REPLY_SINK
 from aurora_cot.nodes.run import Dependencies, Run, blank_question, share
-from aurora_cot.state import Question, Result
 from aurora_cot.storage.text import storable
-from aurora_cot.usage import usage
 from aurora_cot.web.chores import ends, is_chore
 from aurora_cot.web.requests import ANY_OBJECT
 

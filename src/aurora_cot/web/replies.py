@@ -8,9 +8,9 @@ from typing import Any
 
 from starlette.responses import JSONResponse
 
-from aurora_cot.errors import AuroraError, CallFailed, InputError, ModelError, PromptTooLong
+from aurora_cot.core.errors import AuroraError, CallFailed, InputError, ModelError, PromptTooLong
+from aurora_cot.core.state import Result
 from aurora_cot.nodes.events import ReplyPieces
-from aurora_cot.state import Result
 
 
 class Refusal(Exception):

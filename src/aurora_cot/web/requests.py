@@ -13,9 +13,9 @@ from pydantic import (
     model_validator,
 )
 
+from aurora_cot.core.state import Documents, Question
 from aurora_cot.graph.hosting import question_from
 from aurora_cot.nodes.begin import MAX_TURNS
-from aurora_cot.state import Documents, Question
 from aurora_cot.web.chores import is_chore
 from aurora_cot.web.replies import Refusal
 

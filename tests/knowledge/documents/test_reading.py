@@ -1,6 +1,6 @@
 import pytest
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.knowledge.documents import reading
 from tests.knowledge.documents.files import write_docx, write_pdf
 

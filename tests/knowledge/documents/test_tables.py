@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.knowledge.documents import read_document
 from tests.knowledge.documents.files import lines
 

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from huggingface_hub import constants, hf_api
 
-from aurora_cot.errors import ModelError
+from aurora_cot.core.errors import ModelError
 from aurora_cot.models import embedded
 from tests.support import parts
 

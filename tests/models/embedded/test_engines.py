@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from aurora_cot.errors import InputError, ModelError
+from aurora_cot.core.errors import InputError, ModelError
 from aurora_cot.models.embedded import engines, fetch, publisher, tuned
 from aurora_cot.models.embedded.names import DEFAULT
 from tests.models.embedded.test_weights import READY, downloaded, publication

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.models.embedded import fetch, is_local
 from aurora_cot.models.embedded.names import HubModel, parse
 

@@ -9,7 +9,7 @@ import psutil
 import pytest
 from tokenizers import Tokenizer
 
-from aurora_cot.errors import InputError, ModelError
+from aurora_cot.core.errors import InputError, ModelError
 from aurora_cot.models.embedded import hub, serve
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and scripts as programs")

@@ -12,7 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 from aurora_cot.cli import main
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.models.embedded import names, warm
 from tests.models.embedded.test_server import LLAMA_SERVER, posix, program
 

@@ -11,7 +11,7 @@ import pytest
 from huggingface_hub import constants
 from safetensors.numpy import save
 
-from aurora_cot.errors import InputError, ModelError
+from aurora_cot.core.errors import InputError, ModelError
 from aurora_cot.models.embedded import fetch
 from aurora_cot.models.embedded.names import DEFAULT
 

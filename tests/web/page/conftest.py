@@ -6,8 +6,8 @@ import pytest
 from langgraph.store.memory import InMemoryStore
 from playwright.sync_api import expect, sync_playwright
 
+from aurora_cot.core.settings import Settings
 from aurora_cot.graph.setup import Setup
-from aurora_cot.settings import Settings
 from benchmarks.screenshot import launch
 from tests.support import parts
 from tests.web.page.site import PATIENCE_MS, Site

@@ -18,7 +18,8 @@ from typing import NamedTuple
 import numpy as np
 from filelock import FileLock, Timeout
 
-from aurora_cot.errors import AuroraError, MissingExtra
+from aurora_cot.core.errors import AuroraError, MissingExtra
+from aurora_cot.core.state import Passage
 from aurora_cot.knowledge.documents.contents import Contents, Section
 from aurora_cot.knowledge.documents.passages import cited
 from aurora_cot.knowledge.documents.reading import read
@@ -26,7 +27,6 @@ from aurora_cot.knowledge.ranking import in_context
 from aurora_cot.knowledge.splitting import printable
 from aurora_cot.models import embedder
 from aurora_cot.runtime import progress
-from aurora_cot.state import Passage
 from aurora_cot.storage import home
 
 VERSION = 2

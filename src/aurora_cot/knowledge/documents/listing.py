@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from aurora_cot.errors import AuroraError
+from aurora_cot.core.errors import AuroraError
 from aurora_cot.knowledge.documents.contents import LARGEST_FILE
 from aurora_cot.knowledge.documents.reading import SUFFIXES, UNREAD
 from aurora_cot.storage.digest import digest

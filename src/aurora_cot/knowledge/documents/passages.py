@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any, cast
 
+from aurora_cot.core.state import Passage
 from aurora_cot.knowledge.documents import marks
 from aurora_cot.knowledge.documents.contents import Section
 from aurora_cot.knowledge.documents.footnotes import Footnotes
 from aurora_cot.knowledge.splitting import DOCUMENT_WORDS, printable, split
-from aurora_cot.state import Passage
 
 _LONGEST_LEAD = 25
 _CAPTION = re.compile(r"(?:Table|Exhibit|Schedule) [\dA-Z]")

@@ -5,7 +5,7 @@ from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from aurora_cot.errors import AuroraError
+from aurora_cot.core.errors import AuroraError
 from aurora_cot.knowledge.documents.index import index_path
 from aurora_cot.knowledge.splitting import printable
 from aurora_cot.storage import home

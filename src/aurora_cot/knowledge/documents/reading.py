@@ -8,7 +8,8 @@ from importlib.util import find_spec
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from aurora_cot.errors import InputError, MissingExtra
+from aurora_cot.core.errors import InputError, MissingExtra
+from aurora_cot.core.state import Passage
 from aurora_cot.knowledge.documents.contents import (
     LARGEST_FILE,
     LARGEST_TEXT,
@@ -19,7 +20,6 @@ from aurora_cot.knowledge.documents.contents import (
 )
 from aurora_cot.knowledge.documents.passages import cited, cut
 from aurora_cot.knowledge.splitting import printable
-from aurora_cot.state import Passage
 
 
 class Document(NamedTuple):

@@ -8,13 +8,13 @@ from contextvars import copy_context
 from dataclasses import dataclass
 from pathlib import Path
 
+from aurora_cot.core.state import Passage
 from aurora_cot.knowledge.documents import index, problems
 from aurora_cot.knowledge.documents.listing import Listing
 from aurora_cot.knowledge.keywords import KeywordIndex
 from aurora_cot.knowledge.ranking import in_context
 from aurora_cot.knowledge.splitting import printable
 from aurora_cot.models import embedder
-from aurora_cot.state import Passage
 
 _LONGEST_STEP = 5.0
 

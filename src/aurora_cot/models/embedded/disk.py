@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from aurora_cot.errors import ModelError
+from aurora_cot.core.errors import ModelError
 
 
 class NoRoom(ModelError):

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from aurora_cot.errors import InputError, ModelError
+from aurora_cot.core.errors import InputError, ModelError
 from aurora_cot.models.embedded import publisher, tuned, tuning, weights
 from aurora_cot.models.embedded.disk import NoRoom
 from aurora_cot.models.embedded.names import HubModel, parse

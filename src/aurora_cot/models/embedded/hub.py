@@ -14,7 +14,7 @@ from huggingface_hub import (
 from huggingface_hub.errors import GatedRepoError, HfHubHTTPError, OfflineModeIsEnabled
 from huggingface_hub.utils import httpx  # type: ignore[attr-defined]  # the hub's own HTTP client
 
-from aurora_cot.errors import ModelError
+from aurora_cot.core.errors import ModelError
 from aurora_cot.models.embedded.disk import readable_size, require_room
 from aurora_cot.runtime import progress
 

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from aurora_cot.errors import InputError, ModelError
+from aurora_cot.core.errors import InputError, ModelError
 from aurora_cot.runtime import progress
 
 _REQUIRED = ("config.json", "tokenizer.json", "tokenizer_config.json")

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from aurora_cot.core.errors import ModelError
 from aurora_cot.engine.orders import Launch, LaunchLlama
-from aurora_cot.errors import ModelError
 from aurora_cot.models.embedded import child, engines, tuning, warm
 
 _START_SECONDS = 600

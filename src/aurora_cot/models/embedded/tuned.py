@@ -9,8 +9,8 @@ import tempfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
+from aurora_cot.core.errors import ModelError
 from aurora_cot.engine.orders import Convert
-from aurora_cot.errors import ModelError
 from aurora_cot.models.embedded import child, publisher
 from aurora_cot.models.embedded.disk import readable_size, require_room
 from aurora_cot.runtime import progress

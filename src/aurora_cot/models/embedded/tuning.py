@@ -7,8 +7,8 @@ import shutil
 import socket
 from pathlib import Path
 
+from aurora_cot.core.errors import InputError
 from aurora_cot.engine.orders import Launch, LaunchLlama
-from aurora_cot.errors import InputError
 
 _CONTEXT = 8192
 # OpenVINO gains from every further reply in a batch. llama.cpp gains little past a question's

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, TypeVar, TypeVarTuple
 
 import aurora_cot
-from aurora_cot.errors import InputError, ModelError
+from aurora_cot.core.errors import InputError, ModelError
 from aurora_cot.models.embedded import child
 from aurora_cot.runtime import progress
 from aurora_cot.storage.digest import digest

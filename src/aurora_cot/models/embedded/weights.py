@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.models.embedded import publisher
 from aurora_cot.models.embedded.names import HubModel, parse
 from aurora_cot.runtime import progress

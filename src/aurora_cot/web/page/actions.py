@@ -8,11 +8,11 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Depends, Request
 from pydantic import BaseModel, Field
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
+from aurora_cot.core.settings import Preset
+from aurora_cot.core.state import Turn
 from aurora_cot.nodes.begin import MAX_QUESTION_CHARACTERS, MAX_TURNS
-from aurora_cot.question_types import find_type
-from aurora_cot.settings import Preset
-from aurora_cot.state import Turn
+from aurora_cot.planning.question_types import find_type
 from aurora_cot.storage.feedback import Verdict
 from aurora_cot.storage.text import storable
 from aurora_cot.web.page.asked import Asked

@@ -4,10 +4,10 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
+from aurora_cot.core.settings import Preset
+from aurora_cot.core.state import Turn
 from aurora_cot.nodes.begin import MAX_TEXT_CHARACTERS, check_question
-from aurora_cot.settings import Preset
-from aurora_cot.state import Turn
 from aurora_cot.storage.feedback import StoredRun
 from aurora_cot.web.page.files import File, check_files
 

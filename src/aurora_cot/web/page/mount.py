@@ -9,7 +9,7 @@ from langgraph.store.base import BaseStore
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.graph.setup import Setup
 from aurora_cot.web.page import actions, downloads, files, screens
 from aurora_cot.web.page.copies import Copies

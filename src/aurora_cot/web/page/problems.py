@@ -8,7 +8,7 @@ from typing import Any
 
 from langchain_core.callbacks import AsyncCallbackHandler
 
-from aurora_cot.errors import AuroraError, InputError, ModelError
+from aurora_cot.core.errors import AuroraError, InputError, ModelError
 
 _FOR_THE_OPERATOR = re.compile(
     r"; [^;()]*(?:\s--[a-z]|\bAURORA_)[^;()]*(?=\.$)"  # advice about a flag or a variable

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from aurora_cot.state import Result
-from aurora_cot.usage import usage
+from aurora_cot.core.state import Result
+from aurora_cot.core.usage import usage
 from aurora_cot.web.page.asked import Asked
 
 DRAFTS = {"sampled": "rationales", "revised": "revisions"}

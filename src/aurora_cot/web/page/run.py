@@ -10,11 +10,11 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 from pydantic import ValidationError
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
+from aurora_cot.core.settings import Settings
 from aurora_cot.graph.builder import Graph
 from aurora_cot.graph.setup import Setup
 from aurora_cot.nodes.events import DRAFT_SINK
-from aurora_cot.settings import Settings
 from aurora_cot.storage.feedback import StoredRun, Verdict
 from aurora_cot.web.page import steps
 from aurora_cot.web.page.asked import Asked

@@ -8,7 +8,7 @@ from typing import Annotated
 from fastapi import Depends, Request
 from langgraph.store.base import BaseStore
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.graph.setup import Setup
 from aurora_cot.storage import feedback
 from aurora_cot.web.page.asked import Asked

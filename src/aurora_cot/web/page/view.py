@@ -8,9 +8,9 @@ from urllib.parse import urlsplit
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from aurora_cot.core.settings import Preset
 from aurora_cot.graph.setup import Setup
 from aurora_cot.knowledge.documents import SUFFIXES
-from aurora_cot.settings import Preset
 from aurora_cot.storage.feedback import StoredRun, Verdict
 from aurora_cot.web.guard import MAX_PAGE_BODY_BYTES
 from aurora_cot.web.page import files, prose

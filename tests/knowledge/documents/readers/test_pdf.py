@@ -1,6 +1,6 @@
 import pytest
 
-from aurora_cot.errors import InputError
+from aurora_cot.core.errors import InputError
 from aurora_cot.knowledge.documents import read_document
 from aurora_cot.knowledge.documents.readers import pdf as reader
 from tests.knowledge.documents.files import column, lines, pdf, rule, table, text

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Literal
 
-from aurora_cot import cues
-from aurora_cot.question_types import BUILT_IN_TYPES, Evidence, QuestionType
+from aurora_cot.core.settings import Demonstrations, Evidence, Identification, Settings
+from aurora_cot.planning import cues
+from aurora_cot.planning.question_types import BUILT_IN_TYPES, QuestionType
 from aurora_cot.runtime import sandbox
-from aurora_cot.settings import Demonstrations, Identification, Settings
 
 _SAMPLES_TO_CHECK_BY = 3
 # These follow from a question's wording, under one and the same recipe.

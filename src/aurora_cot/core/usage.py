@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from aurora_cot.state import Entry, Spend, Usage
+from aurora_cot.core.state import Entry, Spend, Usage
 
 
 class Cost(NamedTuple):

@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, model_validator
 
 from aurora_cot.answers import formats
-from aurora_cot.errors import InputError
-
-Evidence = Literal["revise", "unsettled", "first", "never"]
+from aurora_cot.core.errors import InputError
+from aurora_cot.core.settings import Evidence
 
 FALLBACK_TYPE = "open"
 

@@ -1,8 +1,8 @@
 import pytest
 
-from aurora_cot.errors import InputError
-from aurora_cot.question_types import BUILT_IN_TYPES
-from aurora_cot.types_file import load_types
+from aurora_cot.core.errors import InputError
+from aurora_cot.planning.question_types import BUILT_IN_TYPES
+from aurora_cot.planning.types_file import load_types
 from tests.support.parts import ROOT
 
 SAMPLE = ROOT / "tests/formats/types-v1.toml"

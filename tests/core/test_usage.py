@@ -1,4 +1,4 @@
-from aurora_cot.usage import usage
+from aurora_cot.core.usage import usage
 
 
 def entry(step, started, ended, tokens=10):

@@ -4,11 +4,10 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from aurora_cot.question_types import Evidence
-
 Preset = Literal["paper", "auto"]
 Identification = Literal["model", "classifier"]
 Demonstrations = Literal["built", "pool", "none"]
+Evidence = Literal["revise", "unsettled", "first", "never"]
 
 
 class Settings(BaseModel):

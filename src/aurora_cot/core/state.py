@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, NotRequired
 from langgraph.channels import EphemeralValue
 from typing_extensions import TypedDict
 
-from aurora_cot.channels import AgeingValue
+from aurora_cot.core.channels import AgeingValue
 
 
 class Demonstration(TypedDict):

@@ -7,9 +7,9 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from aurora_cot.errors import InputError
-from aurora_cot.question_types import BUILT_IN_TYPES, QuestionType
-from aurora_cot.settings import Settings
+from aurora_cot.core.errors import InputError
+from aurora_cot.core.settings import Settings
+from aurora_cot.planning.question_types import BUILT_IN_TYPES, QuestionType
 from aurora_cot.storage.home import write_whole
 
 

@@ -9,8 +9,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from aurora_cot.errors import InputError
-from aurora_cot.question_types import BUILT_IN_TYPES, QuestionType
+from aurora_cot.core.errors import InputError
+from aurora_cot.planning.question_types import BUILT_IN_TYPES, QuestionType
 from aurora_cot.storage.text import reading_of
 
 VERSION = 1

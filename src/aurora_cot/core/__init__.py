@@ -1,0 +1,1 @@
+"""What every layer shares: the state, the settings, the errors and the cost."""

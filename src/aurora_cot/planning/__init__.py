@@ -1,0 +1,1 @@
+"""How a question is to be answered: its type, the recipe, and the plan that they give."""
