@@ -7,15 +7,13 @@ from dataclasses import dataclass
 from aurora_cot.core.errors import CallFailed
 from aurora_cot.core.state import CheckedClaim, Passage, Verdict
 from aurora_cot.runtime.concurrency import in_thread
+from aurora_cot.verifiers import entailment
 from aurora_cot.verifiers.base import Ask, Claim, all_or_nothing
 from aurora_cot.verifiers.claims import stated
 from aurora_cot.verifiers.evidence import excerpts, quote_from
 
-_REPLY = re.compile(
-    r"\b(?:(?P<unsure>unknown|unsupported|not (?:stated|supported|enough))"
-    r"|(?P<yes>yes|true|supported)|(?P<no>no|false|contradicted))\b",
-    re.IGNORECASE,
-)
+_OPENING = re.compile(r"\W*(true|false|unknown|yes|no)(?:\W*$|[*\"']*\s*[.,;:!(\n–—-])", re.I)
+_SURE = 0.9
 # A verdict in words has no degrees, and is not always right.
 _SCORES: dict[Verdict, float] = {"supported": 0.75, "unsupported": 0.15, "contradicted": 0.1}
 
@@ -37,13 +35,23 @@ class ChatVerifier:
         statement, denied = stated(claim)
         if not (shown := await in_thread(lambda: excerpts(statement, passages))):
             return all_or_nothing(claim, None)
-        reply = _REPLY.search(await ask(self.prompt(claim, shown)))
-        if not reply:
+        reply = await ask(self.prompt(claim, shown))
+        if not (word := await in_thread(lambda: verdict_in(reply))):
             raise CallFailed("the model's verdict could not be read")
         verdict: Verdict = "unsupported"
-        if not reply["unsure"] and (denied or reply[0].casefold() != "no"):
-            verdict = "supported" if bool(reply["yes"]) != denied else "contradicted"
+        if word != "unknown" and (denied or word != "no"):
+            verdict = "supported" if (word in ("yes", "true")) != denied else "contradicted"
         quote, passage = await in_thread(lambda: quote_from(statement, passages))
         return CheckedClaim(
             text=claim.text, verdict=verdict, score=_SCORES[verdict], quote=quote, passage=passage
         )
+
+
+def verdict_in(reply: str) -> str | None:
+    """The word that a reply opens with, or else what its whole sentences come to."""
+    if opening := _OPENING.match(reply):
+        return opening[1].casefold()
+    if not reply.rstrip("*\"' \n").endswith((".", "!")):  # it was cut off
+        return None
+    [(true, false)] = entailment.entailment([(reply, "The statement is true.")])
+    return "true" if true > _SURE else "false" if false > _SURE else None
