@@ -18,7 +18,7 @@ from aurora_cot.evaluation.saved import MANIFEST, Result, SavedRun
 from aurora_cot.evaluation.splits import text_key
 from aurora_cot.graph.setup import Setup
 from aurora_cot.models import embedder
-from aurora_cot.models.embedded import publisher, tuned, weights
+from aurora_cot.models.embedded import publisher, tuned
 from aurora_cot.models.embedded.names import DEFAULT
 from aurora_cot.nodes.fingerprint import fingerprint
 from aurora_cot.nodes.run import Inquiry
@@ -34,25 +34,17 @@ class Answer(NamedTuple):
     right: bool
 
 
-def default_builds() -> list[str]:
-    """The names that the weights of `local` have, on one machine or another."""
-    assert DEFAULT.file and DEFAULT.publisher
-    return [
-        publisher.converted_path(DEFAULT.publisher, tuned._CONVERSION).name,
-        weights._converted_path(DEFAULT.publisher).name,
-        DEFAULT.file,
-    ]
+def measured_build() -> str:
+    """The weights of `local` on which the shipped fit is made. Other builds answer otherwise."""
+    assert DEFAULT.publisher
+    return publisher.converted_path(DEFAULT.publisher, tuned._CONVERSION).name
 
 
-def default_recipes() -> list[list[str]]:
-    """For each built-in type with no sources, its recipe on each build of the embedded model."""
+def default_recipes() -> dict[str, str]:
+    """For each built-in type with no sources, its recipe on that build."""
     deps = Setup(model="local").deps()
-
-    def recipe(type_name: str, build: str) -> str:
-        deps.model.weights = build
-        return fingerprint(Inquiry.of_type(type_name, deps))
-
-    return [[recipe(name, build) for build in default_builds()] for name in deps.types]
+    deps.model.weights = measured_build()
+    return {name: fingerprint(Inquiry.of_type(name, deps)) for name in deps.types}
 
 
 class Study:
@@ -61,7 +53,7 @@ class Study:
     def __init__(self, answers: Sequence[Answer], model: str, asked: int) -> None:
         self.answers, self.model, self.asked = answers, model, asked
         self._vector = cache(lambda text: embedder.embed([text])[0])
-        self._defaults = {r: builds for builds in default_recipes() for r in builds}
+        self._defaults = set(default_recipes().values())
 
     @classmethod
     def load(cls, folders: Iterable[Path], method: str) -> "Study":
@@ -90,10 +82,7 @@ class Study:
         return self.model != "local" or answer.result["recipe"] in self._defaults
 
     def fits(self, answers: Collection[Answer]) -> list[Fit]:
-        fits = fit_results([(a.result, a.right) for a in answers], self.model, self._embed)
-        for fit in fits:
-            fit.other_recipes = [r for r in self._defaults.get(fit.recipe, ()) if r != fit.recipe]
-        return fits
+        return fit_results([(a.result, a.right) for a in answers], self.model, self._embed)
 
     def held_out(
         self, *, by_kind: bool = False, fitted_to: Callable[[Answer], bool] | None = None

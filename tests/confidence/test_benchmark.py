@@ -8,8 +8,9 @@ from click.testing import CliRunner
 from aurora_cot import build_graph, evaluate
 from aurora_cot.confidence import calibration
 from aurora_cot.models import embedded, embedder
+from aurora_cot.models.embedded.names import DEFAULT
 from benchmarks import fit_calibration, replay_escalation
-from benchmarks.held_out import Answer, Study, default_builds, default_recipes
+from benchmarks.held_out import Answer, Study, default_recipes, measured_build
 from tests.confidence.results import MODEL, embed, result
 from tests.support.scripted import ScriptedServer
 
@@ -66,13 +67,12 @@ def test_the_report_gives_no_credit_within_sets_for_telling_the_sets_apart():
 
 def test_the_shipped_fit_is_of_todays_default_recipes():
     """A change to a prompt, pool or default needs a new fit: see docs/confidence.md."""
-    current = [set(builds) for builds in default_recipes()]
     shipped = calibration.FITS.validate_json(calibration.SHIPPED.read_bytes())
     assert shipped
-    assert [f.question_type for f in shipped if {f.recipe, *f.other_recipes} not in current] == []
+    assert {fit.question_type: fit.recipe for fit in shipped}.items() <= default_recipes().items()
 
 
-def test_one_command_ships_a_fit_for_every_build_of_the_embedded_model(tmp_path, monkeypatch):
+def test_one_command_ships_a_fit_for_the_measured_build_alone(tmp_path, monkeypatch):
     def local(weights):
         endpoint = embedded.Endpoint(server.url, "key", "small", 4, 4096, "", weights)
         monkeypatch.setattr(embedded, "serve", lambda name: endpoint)
@@ -82,7 +82,7 @@ def test_one_command_ships_a_fit_for_every_build_of_the_embedded_model(tmp_path,
     monkeypatch.setattr(calibration, "_shipped", list)
     rows = [{"question": f"What is the sum of 6 and {n}?", "answer": 12 + n % 2} for n in range(20)]
     asked = {"question": "What is the sum of 6 and 99?", "question_type": "arithmetic"}
-    measured, *others = default_builds()
+    measured = measured_build()
     with ScriptedServer(lambda prompt: "The answer is 12.") as server:
         evaluate(local(measured), rows, question_type="arithmetic", folder=tmp_path / "run")
         made = CliRunner().invoke(fit_calibration.main, [str(tmp_path), "--ship"])
@@ -91,7 +91,7 @@ def test_one_command_ships_a_fit_for_every_build_of_the_embedded_model(tmp_path,
         monkeypatch.setattr(
             calibration, "_shipped", lambda: calibration.FITS.validate_json(written)
         )
-        results = [local(build).invoke(asked) for build in (measured, *others, "another.gguf")]
-    assert [each["calibrated"] for each in results] == [True, True, True, False]
+        results = [local(build).invoke(asked) for build in (measured, DEFAULT.file)]
+    assert [each["calibrated"] for each in results] == [True, False]
     assert results[0]["confidence"] == pytest.approx(0.5, abs=0.05)
     assert "sum of" not in written

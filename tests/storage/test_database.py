@@ -53,6 +53,16 @@ async def test_any_text_is_there_after_reopening(either_database):
     assert await stored_results() == [result]
 
 
+async def test_unfinished_runs_are_listed_apart_until_they_end(either_database):
+    async with open_storage() as storage:
+        await feedback.keep_run(storage.store, "ada", {"question": "done"})
+        run_id = await feedback.keep_run(storage.store, "ada", {}, progress={"step": 2})
+        [waiting] = await feedback.list_runs(storage.store, "ada", unfinished=True)
+        assert (waiting.id, waiting.progress) == (run_id, {"step": 2})
+        await feedback.keep_run(storage.store, "ada", {}, run_id=run_id)
+        assert await feedback.list_runs(storage.store, "ada", unfinished=True) == []
+
+
 def test_processes_that_start_together_on_an_empty_database_lose_nothing(either_database):
     command = [sys.executable, "-c", KEEP_TEN_RUNS]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from aurora_cot.core.errors import InputError
+from aurora_cot.storage.private import private_file
 
 VERSION = 1
 END = 2**63 - 1
@@ -26,7 +27,7 @@ class Journal:
     """Holds each line of the output by its position: 0 for the header, then the rows from 1."""
 
     def __init__(self, path: Path) -> None:
-        self._db = sqlite3.connect(path, timeout=0, isolation_level=None)
+        self._db = sqlite3.connect(private_file(path), timeout=0, isolation_level=None)
         try:
             self._db.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT;")
             self._version: int = self._db.execute("PRAGMA user_version").fetchone()[0]

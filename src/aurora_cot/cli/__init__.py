@@ -19,6 +19,7 @@ _COMMANDS = {
     "batch": ("batch", "Answer a file of questions."),
     "eval": ("evaluate", "Measure accuracy and cost on questions with known answers."),
     "feedback": ("feedback", "Print people's verdicts as examples to calibrate on."),
+    "forget": ("forget", "Remove a thread, a folder's index, or all stored text."),
     "serve": ("serve", "Serve the web page and an OpenAI-compatible API."),
     "prepare": ("prepare", "Download, index and build ahead of the first question."),
     "demos": ("demos", "See and change the pools that demonstrations come from."),

@@ -77,16 +77,13 @@ class _Keyed(BaseModel):
     question_type: str
     recipe: str
     answers: int
-    other_recipes: list[str] = []
-    """In a shipped fit, the same recipe on the embedded model's other builds."""
 
     @property
     def key(self) -> tuple[str, str, str]:
         return self.model, self.question_type, self.recipe
 
     def is_for(self, model: str, question_type: str, recipe: str) -> bool:
-        same_kind = (model, question_type) == self.key[:2]
-        return same_kind and recipe in (self.recipe, *self.other_recipes)
+        return (model, question_type, recipe) == self.key
 
 
 class Fit(_Keyed):

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import sqlite3
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +19,7 @@ from langgraph.store.sqlite import AsyncSqliteStore
 from aurora_cot.core.errors import AuroraError, InputError, MissingExtra
 from aurora_cot.storage.digest import digest
 from aurora_cot.storage.home import folder, home
+from aurora_cot.storage.private import FILE, private_file
 
 VERSION = 1
 
@@ -26,6 +27,7 @@ _WAIT_SECONDS = 30
 _CONNECT_SECONDS = 10
 _SETUP_LOCK = int.from_bytes(b"aurora")
 _PAGE = 500
+_POSTGRES_TABLES = "checkpoints, checkpoint_blobs, checkpoint_writes, store"
 
 Saver = BaseCheckpointSaver[Any]
 
@@ -39,25 +41,30 @@ class Storage:
 
     It raises if the thread is taken. The lock dies with its process.
     """
+    erase_deleted: Callable[[], Awaitable[None]]
+    """Writes the database's files anew, so that nothing which was deleted lingers in them."""
 
     async def delete_thread(self, thread_id: str) -> None:
         await self.checkpointer.adelete_thread(thread_id)
-        _lock_file(thread_id).unlink(missing_ok=True)
+        if isinstance(self.checkpointer, AsyncSqliteSaver):
+            await _empty_log(self.checkpointer)
 
 
 @asynccontextmanager
 async def open_storage() -> AsyncIterator[Storage]:
     """A database's failure, on opening or within the block, is raised as an AuroraError."""
     url = os.environ.get("AURORA_DATABASE_URL")
-    async with _postgres(url) if url else _sqlite() as storage:
+    async with _postgres(url) if url else open_sqlite() as storage:
         yield storage
 
 
-async def all_items(store: BaseStore, namespace: tuple[str, ...]) -> list[SearchItem]:
+async def all_items(
+    store: BaseStore, namespace: tuple[str, ...], having: dict[str, Any] | None = None
+) -> list[SearchItem]:
     """Everything under a namespace, where one search stops at its limit."""
     # A larger limit, not an offset: pages shift when another process writes between them.
     limit = _PAGE
-    while len(items := await store.asearch(namespace, limit=limit)) == limit:
+    while len(items := await store.asearch(namespace, filter=having, limit=limit)) == limit:
         limit *= 8
     return items
 
@@ -77,8 +84,15 @@ def _taken(thread_id: str) -> AuroraError:
     )
 
 
-def _lock_file(thread_id: str) -> Path:
+def lock_file(thread_id: str) -> Path:
     return home() / "locks" / digest(thread_id)
+
+
+async def _empty_log(checkpointer: AsyncSqliteSaver) -> bool:
+    """A deleted row is overwritten in the file, but stays in its write-ahead log until this."""
+    async with checkpointer.lock:
+        [(busy, *_)] = await checkpointer.conn.execute_fetchall("PRAGMA wal_checkpoint(TRUNCATE)")
+    return not busy
 
 
 class _SqliteStore(AsyncSqliteStore):
@@ -93,21 +107,30 @@ class _SqliteStore(AsyncSqliteStore):
 
 
 @asynccontextmanager
-async def _sqlite() -> AsyncIterator[Storage]:
+async def open_sqlite() -> AsyncIterator[Storage]:
+    """The home's own databases, even if Postgres has since taken their place."""
+
     @asynccontextmanager
     async def lock_thread(thread_id: str) -> AsyncIterator[Saver]:
+        folder("locks")
         try:
-            held = FileLock(_lock_file(thread_id), timeout=0).acquire()
+            held = FileLock(lock_file(thread_id), timeout=0, mode=FILE).acquire()
         except Timeout:
             raise _taken(thread_id) from None
         with held:
             yield checkpointer
 
+    async def erase_deleted() -> None:
+        for connection in (threads, kept):
+            await connection.executescript("VACUUM")
+        if not await _empty_log(checkpointer):
+            raise _locked(home)
+
     home = folder()
     async with AsyncExitStack() as stack:
         try:
             # LangGraph's migrations fail when two processes run them at once.
-            async with AsyncFileLock(home / "storage.lock", timeout=_WAIT_SECONDS):
+            async with AsyncFileLock(home / "storage.lock", timeout=_WAIT_SECONDS, mode=FILE):
                 threads = await stack.enter_async_context(_connect(home / "checkpoints.sqlite"))
                 # A file of its own, with no write-ahead log in which a deleted run would linger.
                 # The store begins its own transactions; the checkpointer needs implicit ones.
@@ -121,17 +144,16 @@ async def _sqlite() -> AsyncIterator[Storage]:
         except sqlite3.Error as error:
             raise _explain_sqlite(error, home) from error
         try:
-            yield Storage(checkpointer, store, lock_thread)
+            yield Storage(checkpointer, store, lock_thread, erase_deleted)
         except sqlite3.Error as error:
             raise _explain_sqlite(error, home) from error
 
 
 @asynccontextmanager
 async def _connect(path: Path, **options: Any) -> AsyncIterator[aiosqlite.Connection]:
-    # Questions are private, and SQLite gives its side files the mode of this one.
-    if not path.exists():
-        path.touch(mode=0o600)
-    async with aiosqlite.connect(path, timeout=_WAIT_SECONDS, **options) as connection:
+    async with aiosqlite.connect(
+        private_file(path), timeout=_WAIT_SECONDS, **options
+    ) as connection:
         try:
             [(version,)] = await connection.execute_fetchall("PRAGMA user_version")
             check_version(version, VERSION, path)
@@ -149,10 +171,14 @@ def _explain_sqlite(error: sqlite3.Error, place: Path) -> AuroraError:
         files = place if place.is_file() else f"A .sqlite file in {place}"
         return AuroraError(f"{files} is damaged ({error}); move it away to start a new one.")
     if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-        return AuroraError(f"Another process keeps {place} locked; try again when it has ended.")
+        return _locked(place)
     # After a failed write, the store's own COMMIT fails too and hides the cause.
     cause = error.__context__ if isinstance(error.__context__, sqlite3.Error) else error
     return _unwritable(place, str(cause))
+
+
+def _locked(place: Path) -> AuroraError:
+    return AuroraError(f"Another process keeps {place} locked; try again when it has ended.")
 
 
 def _unwritable(place: Path, cause: str) -> AuroraError:
@@ -200,6 +226,11 @@ async def _postgres(url: str) -> AsyncIterator[Storage]:
             # On the lock's own connection, so that a run which loses the lock can write no more.
             yield AsyncPostgresSaver(connection)
 
+    async def erase_deleted() -> None:
+        async with pool.connection() as connection:
+            # ANALYZE, because the planner's statistics quote sample rows.
+            await connection.execute(f"VACUUM (FULL, ANALYZE) {_POSTGRES_TABLES}")
+
     try:
         # Outside the pool, which would retry a wrong password and then report only a timeout.
         async with await psycopg.AsyncConnection.connect(**options) as connection:
@@ -207,7 +238,9 @@ async def _postgres(url: str) -> AsyncIterator[Storage]:
             await AsyncPostgresSaver(connection).setup()
             await AsyncPostgresStore(connection).setup()
         async with pool:
-            yield Storage(AsyncPostgresSaver(pool), AsyncPostgresStore(pool), lock_thread)
+            yield Storage(
+                AsyncPostgresSaver(pool), AsyncPostgresStore(pool), lock_thread, erase_deleted
+            )
     except psycopg.Error as error:
         cause = str(error).partition("\n")[0]
         if password := options.get("password"):

@@ -32,6 +32,8 @@ class StoredRun:
     """The right answer, where a person who disagreed gave it."""
     inputs: dict[str, Any] = field(default_factory=dict)
     """The `question_documents` and `answer_instructions` that it was asked with, if kept."""
+    progress: dict[str, Any] | None = None
+    """What the page needs to go on with the run. None once nothing is left to do."""
 
 
 async def keep_run(
@@ -43,13 +45,14 @@ async def keep_run(
     *,
     correction: str | None = None,
     inputs: Mapping[str, Any] | None = None,
+    progress: dict[str, Any] | None = None,
 ) -> str:
     """Store a result and return its id. The id of one of the owner's runs replaces that run."""
     earlier = await get_run(store, owner, run_id) if run_id else None
     created = earlier.created if earlier else datetime.now(UTC)
     inputs = inputs or (earlier.inputs if earlier else {})
     run_id = run_id or uuid.uuid4().hex
-    run = StoredRun(run_id, dict(result), verdict, created, correction, dict(inputs))
+    run = StoredRun(run_id, dict(result), verdict, created, correction, dict(inputs), progress)
     await _put(store, owner, run)
     return run.id
 
@@ -75,9 +78,9 @@ async def get_run(store: BaseStore, owner: str, run_id: str) -> StoredRun | None
     return _read(item) if item else None
 
 
-async def list_runs(store: BaseStore, owner: str) -> list[StoredRun]:
-    """One owner's runs, newest first."""
-    return await _list(store, _namespace(owner))
+async def list_runs(store: BaseStore, owner: str, *, unfinished: bool = False) -> list[StoredRun]:
+    """One owner's runs, newest first: all of them, or only those with `progress`."""
+    return await _list(store, _namespace(owner), {"unfinished": True} if unfinished else None)
 
 
 async def list_all_runs(store: BaseStore) -> list[StoredRun]:
@@ -107,8 +110,10 @@ def _namespace(owner: str) -> tuple[str, ...]:
     return (*_RUNS, hashlib.sha256(owner.encode(errors="surrogatepass")).hexdigest())
 
 
-async def _list(store: BaseStore, namespace: tuple[str, ...]) -> list[StoredRun]:
-    runs = map(_read, await all_items(store, namespace))
+async def _list(
+    store: BaseStore, namespace: tuple[str, ...], having: dict[str, Any] | None = None
+) -> list[StoredRun]:
+    runs = map(_read, await all_items(store, namespace, having))
     return sorted(runs, key=lambda run: run.created, reverse=True)
 
 
@@ -119,9 +124,11 @@ async def _put(store: BaseStore, owner: str, run: StoredRun) -> None:
         "version": VERSION,
         "created": run.created.isoformat(),
         "verdict": run.verdict,
+        "unfinished": run.progress is not None,
         # As text, because Postgres's JSON type refuses a NUL, which a model may write.
         "result": json.dumps(run.result),
         "judged": json.dumps({"correction": run.correction, "inputs": run.inputs}),
+        "progress": json.dumps(run.progress),
     }
     await store.aput(_namespace(owner), run.id, record, index=False)
 
@@ -131,4 +138,5 @@ def _read(item: Item) -> StoredRun:
     check_version(record.get("version"), VERSION, f"The stored run {item.key}")
     created = datetime.fromisoformat(record["created"])
     judged = json.loads(record.get("judged", "{}"))
-    return StoredRun(item.key, json.loads(record["result"]), record["verdict"], created, **judged)
+    result, progress = json.loads(record["result"]), json.loads(record.get("progress", "null"))
+    return StoredRun(item.key, result, record["verdict"], created, **judged, progress=progress)
