@@ -253,6 +253,7 @@ async def test_the_responses_api_gets_a_limit_and_no_n(server):
     replies = await wave(Model(host, ModelOptions(share_requests=True)), size=2, stop=["Q:"])
     assert [(reply.text, reply.finished) for reply in replies] == [("So far", False)] * 2
     assert [sent["max_output_tokens"] for sent in server.requests] == [THINKING_TOKENS] * 2
+    assert [sent["store"] for sent in server.requests] == [False] * 2
     await ask(Model(host), labels=["yes", "no"])
     assert server.requests[-1]["text"]["format"]["strict"] is True
 

@@ -75,6 +75,7 @@ class ScriptedServer:
     def __init__(self, respond, delay=0.0, *, fault=None, record=True):
         self.respond, self.delay, self.fault, self.record = respond, delay, fault, record
         self.requests = []  # JSON bodies in order of arrival, unless `record` is off
+        self.pages = {}  # a `Raw` for each path that may be fetched
         self.count = 0
         self.active = 0
         self.peak = 0  # the most requests in progress at once
@@ -147,6 +148,9 @@ class Call(BaseHTTPRequestHandler):
                 script.active -= 1
         if reply is not self._HANDLED:
             self._send(reply)
+
+    def do_GET(self):
+        self._send(self.script.pages.get(self.path) or Raw(404, "Not found"))
 
     def usual_reply(self):
         self.script._stopping.wait(self.script.delay)
@@ -223,7 +227,8 @@ def _as_events(body):
         chunks.append({"choices": [last | {"logprobs": choice.get("logprobs")}]})
     if "usage" in body:
         chunks.append({"choices": [], "usage": body["usage"]})
-    return "".join(map(_event, chunks)) + "data: [DONE]\n\n"
+    signed = {key: body[key] for key in ("model", "system_fingerprint") if key in body}
+    return "".join(_event(signed | chunk) for chunk in chunks) + "data: [DONE]\n\n"
 
 
 def _event(chunk):

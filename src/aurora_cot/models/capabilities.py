@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
+from aurora_cot.models.context import prompt_tokens
 from aurora_cot.models.embedded import Endpoint
 from aurora_cot.models.faults import Fault
 from aurora_cot.models.messages import Request
@@ -74,6 +75,7 @@ class Capabilities:
         names = [name for name in self._limit_names if name not in omit] or self._limit_names
         stream = request.streams and "stream" not in omit
         return Parameters(
+            prompt_tokens=prompt_tokens(request.messages),
             limit=self._limit(request, trial),
             limit_name=names[0],
             temperature=None if "temperature" in omit else request.temperature,
@@ -168,7 +170,7 @@ class Capabilities:
         if "context" not in counts:
             return
         self._context = context = counts["context"]
-        guess = _prompt_tokens(request)
+        guess = prompt_tokens(request.messages)
         if "prompt" in counts or "total" in counts:
             needed = (counts.get("prompt") or counts["total"] - sent.limit) + _MARGIN
         elif sent.limit + guess <= context:  # it should have fitted, so double the allowance
@@ -187,7 +189,8 @@ class Capabilities:
         if trial.prompt_tokens:
             room = max(_LEAST_ROOM, self._context - trial.prompt_tokens)
         else:
-            room = max(TOKENS, self._context - _prompt_tokens(request) - self._template_tokens)
+            guess = prompt_tokens(request.messages) + self._template_tokens
+            room = max(TOKENS, self._context - guess)
         return int(min(limit, room, self._most_tokens))
 
 
@@ -205,8 +208,3 @@ def _names(sent: Parameters) -> list[str]:
         sent.limit_name: True,
     }
     return [name for name, is_sent in present.items() if is_sent]
-
-
-def _prompt_tokens(request: Request) -> int:
-    """A generous guess."""
-    return sum(len(message.text) // 3 + 8 for message in request.messages)

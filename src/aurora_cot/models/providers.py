@@ -4,15 +4,18 @@ A host's model is never changed. Whatever differs is set on a copy, made once.
 """
 
 import re
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from langchain_core.messages import BaseMessage
 from langchain_core.outputs import LLMResult
 from pydantic import SecretStr
 
+from aurora_cot.models import context
 from aurora_cot.models.routes import Route
 from aurora_cot.models.structured import is_strict
+from aurora_cot.runtime.concurrency import in_thread
 
 Close = Callable[[], Awaitable[None]]
 
@@ -26,12 +29,15 @@ _LIMIT_FIELDS = (
 _SEED_FIELDS = ("seed", "random_seed")
 _SET_PER_CALL = {"temperature", "n", "stop", "stop_sequences", *_LIMIT_FIELDS, *_SEED_FIELDS}
 _CONNECT_SECONDS = 10
+_OLLAMA_PORT = 11434
 
 
 @dataclass(frozen=True)
 class Parameters:
     """What one request asks for. An empty one is not sent."""
 
+    prompt_tokens: int
+    """A guess."""
     limit: int
     limit_name: str
     temperature: float | None
@@ -118,6 +124,9 @@ class Provider:
     def recount(self, result: LLMResult) -> None:
         """Correct the usage of a response with several choices. This may block."""
 
+    async def confirm_read(self, messages: Sequence[BaseMessage], reply: BaseMessage) -> None:
+        """Raise if the server wrote this reply to only a part of the prompt."""
+
     def _adopt(self, model: Any) -> Any:
         # A client's retries multiply ours. Gemini's counts attempts, and takes 0 for its default.
         fields = self._known({"stop": None, "max_retries": 1, **self._bound, **self._body})
@@ -139,7 +148,7 @@ class OpenAI(Provider):
     def _adopt(self, model: Any) -> Any:
         import openai
 
-        responses_api = model._use_responses_api(self._bound)
+        responses_api = model._use_responses_api(model.model_kwargs | self._bound)
         self._responses_api = responses_api
         self.takes = frozenset(["response_format", *(() if responses_api else ("n", "logprobs"))])
         self.any_root = self._route.embedded is not None
@@ -182,6 +191,8 @@ class OpenAI(Provider):
             place = arguments if self._responses_api else body
             place["response_format"] = _response_format(parameters.schema)
         arguments |= {"extra_body": body or None, "logprobs": parameters.logprobs or None}
+        if self._responses_api and self._given.get("store") is None:
+            arguments["store"] = False  # or OpenAI keeps the prompt, passages and all
         if parameters.n > 1:
             arguments["n"] = parameters.n
         if not parameters.stream:
@@ -218,6 +229,17 @@ class OpenAI(Provider):
         else:
             written = max(counted, usage["output_tokens"])
             choices[0].message.usage_metadata = {**usage, "output_tokens": written}
+
+    async def confirm_read(self, messages: Sequence[BaseMessage], reply: BaseMessage) -> None:
+        """Through Ollama's OpenAI API, no request can set the context."""
+        client = self.model.root_client
+
+        def loaded() -> Any:
+            return client.get(str(client.base_url.join("../api/ps")), cast_to=object)["models"]
+
+        signed = reply.response_metadata.get("system_fingerprint") == "fp_ollama"
+        if signed or self.model.root_async_client.base_url.port == _OLLAMA_PORT:
+            await in_thread(lambda: context.refuse_if_cut(messages, reply, loaded))
 
     def _clients(self, field: str, root: Any, **options: Any) -> dict[str, Any]:
         root = root.with_options(**self._client_options, **options)
@@ -266,6 +288,7 @@ class Ollama(Provider):
     takes = frozenset({"logprobs", "response_format"})
     any_root = True
     sync_client_fields = ("sync_client_kwargs",)
+    _raised_context: int | None = None
 
     def _adopt(self, model: Any) -> Any:
         # An `options` argument would replace every field, the temperature and limit among them.
@@ -279,8 +302,23 @@ class Ollama(Provider):
 
     def spell(self, parameters: Parameters) -> tuple[dict[str, Any], dict[str, Any]]:
         fields, arguments = super().spell(parameters)
+        needed = context.size_for(parameters.prompt_tokens + parameters.limit)
+        if needed > (self._raised_context or context.OLLAMA_DEFAULT):
+            self._raised_context = needed
+        fields["num_ctx"] = self._context
         wanted = {"format": parameters.schema, "logprobs": parameters.logprobs}
         return fields, arguments | {name: value for name, value in wanted.items() if value}
+
+    async def confirm_read(self, messages: Sequence[BaseMessage], reply: BaseMessage) -> None:
+        def loaded() -> Any:
+            return self.model._client.ps().models
+
+        await in_thread(lambda: context.refuse_if_cut(messages, reply, loaded, self._context))
+
+    @property
+    def _context(self) -> int | None:
+        """The host's own, which may be all that its memory allows, or else the most yet needed."""
+        return self.model.num_ctx or self._raised_context
 
     def with_new_async_client(self) -> tuple[Any, Close] | None:
         copy = self.model.model_copy()

@@ -127,7 +127,7 @@ def _reply_warnings(choice: Choice, request: Request, limit: int) -> tuple[str, 
 def _prompt_warnings(request: Request, reported: int | None) -> tuple[str, ...]:
     # A word is at least one token, so this few cannot be a matter of the tokenizer.
     words = sum(len(message.text.split()) for message in request.messages)
-    if reported is None or words < 100 or reported > 0.75 * words:
+    if reported is None or words < 100 or reported > 0.9 * words:
         return ()
     return (
         "The server counted far fewer prompt tokens than were sent, so it may be cutting the "

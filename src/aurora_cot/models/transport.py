@@ -75,6 +75,7 @@ class Transport:
         else:
             result = await in_thread(lambda: call(*inputs, **arguments))
         choices = _messages(result)
+        await self._provider.confirm_read(messages, choices[0])
         if len(choices) > 1:
             await in_thread(lambda: self._provider.recount(result))
         return choices
