@@ -120,3 +120,10 @@ async def test_a_schema_that_is_not_one_is_refused_before_any_call(server):
 async def test_a_reference_outside_the_schema_is_refused_and_not_fetched(server):
     with pytest.raises(InputError, match=r"put it in \$defs"):
         await ask(saying("{}"), schema={"$ref": f"{server.url}/pet.json"})
+
+
+@pytest.mark.parametrize(("kind", "told"), [("object", False), ("array", True)])
+async def test_a_schema_that_the_prompt_describes_is_told_only_if_we_changed_it(server, kind, told):
+    await ask(served(server), "Fill it in.", schema={"type": kind}, described=True)
+    assert (server.prompts != ["Fill it in."]) == told
+    assert "response_format" in server.requests[0]

@@ -70,9 +70,10 @@ class Connection:
 
     async def _ask(self, request: Request, n: int, config: RunnableConfig) -> list[Reply]:
         trial = self.capabilities.first_trial(request, await output_format(request, self._any_root))
-        if trial.output:
-            if self._closes_objects and has_open_object(trial.output.schema):
-                trial.without.add("response_format")
+        if trial.output and self._closes_objects and has_open_object(trial.output.schema):
+            trial.without.add("response_format")
+        # The prompt cannot have described an object that we put around the value.
+        if trial.output and (trial.output.enveloped or not request.described):
             *earlier, last = request.messages
             told = last.model_copy(update={"content": f"{last.text}\n\n{trial.output.instruction}"})
             request = replace(request, messages=[*earlier, told])

@@ -80,7 +80,9 @@ class Fault(Exception):
     def explain(self, model: str) -> AuroraError:
         outcome, sentence = _OUTCOMES[self.kind]
         detail = f"{self.status}: {self.detail}" if self.status else self.detail
-        return outcome(sentence.format(model=model, detail=detail))
+        error = outcome(sentence.format(model=model, detail=detail))
+        vars(error)["kind"] = self.kind  # for a front end, which has its own words for visitors
+        return error
 
     def blames(self, parameters: Collection[str]) -> str | None:
         """The one of these request parameters that the server objects to, if it says."""

@@ -30,6 +30,8 @@ class Request:
     """Whether to ask for the reply's `tokens`."""
     schema: Mapping[str, Any] | None = None
     """A JSON schema for the reply's `value`. The model is told of it after the prompt."""
+    described: bool = False
+    """Whether the prompt already says what the schema asks for, so that it need not be told."""
     labels: Sequence[str] = ()
     """In place of a schema: the reply's `value` is to be one of these."""
     on_text: Callable[[str], None] | None = None

@@ -25,6 +25,7 @@ class Model:
     name: str
     identity: str
     """The same in every process, different for another model or server, and free of keys."""
+    is_embedded: bool
     weights: str | None = None
     """The embedded model's weights, known once it has started."""
     slots: int | None = None
@@ -41,11 +42,13 @@ class Model:
         self._lock = threading.Lock()
         self._connections: dict[str, list[Connection]] = {}
         self._coalescer = Coalescer()
-        self._is_local = is_local = isinstance(self._model, str) and embedded.is_local(self._model)
-        self._shares = is_local if options.share_requests is None else options.share_requests
+        self.is_embedded = isinstance(self._model, str) and embedded.is_local(self._model)
+        self._shares = (
+            self.is_embedded if options.share_requests is None else options.share_requests
+        )
         self.name, server = _describe(self._model, options)
         self.identity = self.name
-        if not is_local or options.extra_body:
+        if not self.is_embedded or options.extra_body:
             self.identity = routes.identity(self.name, server, dict(options.extra_body or {}))
 
     async def start(self) -> None:
@@ -55,12 +58,12 @@ class Model:
 
     async def check(self) -> None:
         """Raise now for a missing key or package. The embedded model needs neither, and waits."""
-        if not self._is_local:
+        if not self.is_embedded:
             await self.start()
 
     async def learn_weights(self) -> None:
         """Start the embedded model if that is needed to know `weights`."""
-        if self._is_local and self.weights is None:
+        if self.is_embedded and self.weights is None:
             await self._connect({})
 
     async def ask(self, request: Request, config: RunnableConfig) -> Reply:

@@ -31,8 +31,10 @@ class Parsed:
 class OutputFormat(Protocol):
     schema: Mapping[str, Any]
     """What the server is asked to enforce."""
+    enveloped: bool
+    """Whether the value is asked for inside an object."""
     instruction: str
-    """Always sent, since a model cannot see a server's grammar and some servers ignore one."""
+    """Sent too, since a model cannot see a server's grammar and some servers ignore one."""
 
     def parse(self, text: str) -> Parsed | None: ...
 
@@ -66,7 +68,8 @@ class _Labels:
     def __init__(self, labels: Sequence[str], any_root: bool) -> None:
         self._labels = list(labels)
         self.schema: Mapping[str, Any] = {"type": "string", "enum": self._labels}
-        if not any_root:
+        self.enveloped = not any_root
+        if self.enveloped:
             self.schema = _enveloped(self.schema)
         listed = json.dumps(self._labels, ensure_ascii=False)[1:-1]
         self.instruction = f"Reply with exactly one of these, and nothing else: {listed}"
@@ -100,8 +103,8 @@ class _Json:
                 f"The JSON schema is not valid at {error.json_path}: {error.message}."
             ) from None
         self._validator = kind(own, registry=Registry())  # an empty one fetches no remote $ref
-        self._enveloped = not any_root and own.get("type") != "object"
-        shown = _enveloped(own) if self._enveloped else own
+        self.enveloped = not any_root and own.get("type") != "object"
+        shown = _enveloped(own) if self.enveloped else own
         written = json.dumps(shown, ensure_ascii=False, separators=(",", ":"))
         self.instruction = f"Reply with only JSON that fits this JSON schema: {written}"
         self.schema: Mapping[str, Any] = json.loads(written)
@@ -111,11 +114,11 @@ class _Json:
 
     def parse(self, text: str) -> Parsed | None:
         for value, whole in json_in(text):
-            inside = self._enveloped and isinstance(value, dict) and value.keys() == {_FIELD}
+            inside = self.enveloped and isinstance(value, dict) and value.keys() == {_FIELD}
             value = value[_FIELD] if inside else value
             if self._fits(value):
                 alone = text if whole and not inside else json.dumps(value, ensure_ascii=False)
-                return Parsed(alone, value, whole and inside == self._enveloped)
+                return Parsed(alone, value, whole and inside == self.enveloped)
         return None
 
     def _fits(self, value: object) -> bool:
