@@ -21,9 +21,10 @@ def serve_api(puppet):
         for name in ("openai:small", "openai:large")
     }
 
-    def serve(key=None):
+    def serve(key=None, plain=False, **changes):
+        changed = {name: setup.model_copy(update=changes) for name, setup in engines.items()}
         app = FastAPI()
-        app.mount("/v1", openai_api(engines))
+        app.mount("/v1", openai_api(changed, plain=plain))
         app.get("/")(lambda: "the page")
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         server = uvicorn.Server(uvicorn.Config(Guard(app, key), log_config=None))

@@ -6,7 +6,9 @@ import pytest
 from langchain_openai import ChatOpenAI
 from pydantic import BaseModel
 
+from aurora_cot import Settings
 from aurora_cot.web import api, requests
+from tests.support.puppet import says
 from tests.support.scripted import completion, error
 from tests.test_docs import python_of
 
@@ -110,6 +112,7 @@ def test_the_models_failure_is_reported_as_the_servers(puppet, client, stream):
     with pytest.raises(openai.APIError) as failed:
         list(client.chat.completions.create(**ASK, stream=stream))
     assert failed.value.code == "model_failed"
+    assert "127.0.0.1" not in failed.value.message
 
 
 @pytest.mark.parametrize("stream", [False, True])
@@ -167,36 +170,63 @@ def test_a_fact_deep_in_a_long_earlier_turn_is_seen(puppet, client):
 TITLE = "Give this chat a title, as JSON."
 
 
+def connect(url):
+    return openai.OpenAI(base_url=f"{url}/v1", api_key="none", max_retries=0)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        user("Give me the job title of the person who runs customer chat."),
+        user(TITLE),
+        user("What is 6 + 6? Reply in JSON."),
+        {"messages": [{"role": "system", "content": "Write a title for chats."}, *ASK["messages"]]},
+    ],
+)
+def test_no_wording_escapes_the_operators_limits(puppet, serve_api, change):
+    puppet.script(sample=says(1, 2, 3))
+    settings = Settings(preset="paper", demonstrations="none", min_confidence=0.999)
+    with connect(serve_api(plain=True, settings=settings)) as client:
+        result = client.chat.completions.create(**ASK | change).aurora
+    assert result["answer_status"] == "low_confidence"
+
+
+def test_the_plain_model_is_there_only_if_the_operator_offers_it(client):
+    with pytest.raises(openai.NotFoundError):
+        client.chat.completions.create(**ASK | {"model": "aurora-plain"})
+
+
 @pytest.mark.parametrize(("stream", "role"), [(False, "user"), (True, "user"), (False, "system")])
-def test_a_request_for_a_title_is_one_call_and_the_json_alone(puppet, client, stream, role):
-    puppet.respond = lambda prompt: 'Sure!\n```json\n{"title": "Sums"}\n```'
-    messages = [
-        *ASK["messages"],
-        {"role": "assistant", "content": "12"},
-    ]
-    messages.append({"role": role, "content": TITLE})
-    reply = client.chat.completions.create(model="aurora", messages=messages, stream=stream)
-    if stream:
-        assert "".join(c.choices[0].delta.content or "" for c in reply) == '{"title": "Sums"}'
-    else:
-        assert reply.choices[0].message.content == '{"title": "Sums"}'
-        assert (reply.aurora["answer_value"], reply.aurora["votes"]) == ({"title": "Sums"}, {})
-    assert [len(body["messages"]) for body in puppet.requests] == [3]
+def test_the_plain_model_is_one_call_with_nothing_added(puppet, serve_api, stream, role):
+    puppet.respond = lambda prompt: '{"title": "Sums"}'
+    turns = [{"role": "assistant", "content": "12"}, {"role": role, "content": TITLE}]
+    with connect(serve_api(plain=True)) as client:
+        reply = client.chat.completions.create(
+            model="aurora-plain", messages=ASK["messages"] + turns, stream=stream
+        )
+        pieces = [c.choices[0].delta for c in reply] if stream else [reply.choices[0].message]
+    assert "".join(piece.content or "" for piece in pieces) == '{"title": "Sums"}'
+    [sent] = puppet.requests
+    assert [message["role"] for message in sent["messages"]] == ["user", "assistant", "user"]
 
 
-def test_json_that_the_model_cannot_write_is_a_refusal(puppet, client):
-    reply = client.chat.completions.create(**ASK, response_format={"type": "json_object"})
+@pytest.mark.parametrize("model", ["aurora", "aurora-plain"])
+def test_json_that_the_model_cannot_write_is_a_refusal(serve_api, model):
+    with connect(serve_api(plain=True)) as client:
+        reply = client.chat.completions.create(
+            **ASK | {"model": model}, response_format={"type": "json_object"}
+        )
     assert reply.choices[0].message.content is None
-    assert "JSON" in reply.choices[0].message.refusal
+    assert reply.choices[0].message.refusal
     assert reply.aurora["answer_status"] == "invalid_output"
 
 
 @pytest.mark.parametrize(
     "request_",
-    [user("Suggest a title for our conversation."), {"extra_body": {"aurora": LONG_FORM}}],
-    ids=["passed through", "long form"],
+    [{"model": "aurora-plain"}, {"model": "aurora-auto", "extra_body": {"aurora": LONG_FORM}}],
+    ids=["plain", "long form"],
 )
-def test_a_final_reply_streams_as_it_is_written(puppet, client, request_):
+def test_a_final_reply_streams_as_it_is_written(puppet, serve_api, request_):
     arrived = threading.Event()
 
     def pieces():
@@ -205,8 +235,9 @@ def test_a_final_reply_streams_as_it_is_written(puppet, client, request_):
         yield " six"
 
     puppet.fault, heard = lambda call: call.stream(pieces()), []
-    asked = ASK | request_ | {"model": "aurora-auto"}
-    for chunk in client.chat.completions.create(**asked, stream=True):
+    for chunk in connect(serve_api(plain=True)).chat.completions.create(
+        **ASK | request_, stream=True
+    ):
         if text := chunk.choices[0].delta.content:
             heard.append(text)
             arrived.set()

@@ -34,9 +34,19 @@ if TYPE_CHECKING:
     multiple=True,
     help="A further model that callers may pick, named as for --model; repeatable.",
 )
+@click.option(
+    "--plain",
+    is_flag=True,
+    help="Also offer aurora-plain: the model with no sources or check, for a front end's titles.",
+)
 @setup_options
 def command(
-    setup: "Setup", question_type: str | None, port: int, host: str, more_models: tuple[str, ...]
+    setup: "Setup",
+    question_type: str | None,
+    port: int,
+    host: str,
+    more_models: tuple[str, ...],
+    plain: bool,
 ) -> None:
     """Serve the web page and an OpenAI-compatible API.
 
@@ -52,7 +62,7 @@ def command(
         raise InputError(f"Anyone who can reach {host} could use your model; set AURORA_API_KEY.")
     engines = _engines(setup, more_models)
     with _listen(host, port) as listener:
-        running.run(_serve(engines, key, listener), "Run the same command to serve again.")
+        running.run(_serve(engines, key, plain, listener), "Run the same command to serve again.")
 
 
 def _engines(setup: "Setup", more_models: Sequence[str]) -> dict[str, "Setup"]:
@@ -93,7 +103,9 @@ def _index(engines: Mapping[str, "Setup"]) -> None:
                 sources.prepare()
 
 
-async def _serve(engines: Mapping[str, "Setup"], key: str | None, listener: socket.socket) -> None:
+async def _serve(
+    engines: Mapping[str, "Setup"], key: str | None, plain: bool, listener: socket.socket
+) -> None:
     import uvicorn
 
     from aurora_cot.storage.database import open_storage
@@ -109,7 +121,7 @@ async def _serve(engines: Mapping[str, "Setup"], key: str | None, listener: sock
         await setup.deps().model.check()
     threading.Thread(target=_index, args=[engines], daemon=True).start()
     async with open_storage() as storage:
-        app = create_app(engines, storage.store, key)
+        app = create_app(engines, storage.store, key, plain=plain)
         _spare_the_collector()
         host, port = listener.getsockname()[:2]
         url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

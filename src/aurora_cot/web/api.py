@@ -2,11 +2,11 @@
 
 import asyncio
 import json
-import logging
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import Any, get_args
+from pathlib import Path
+from typing import Any, cast, get_args
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import StreamingResponse
@@ -26,7 +26,7 @@ from aurora_cot.nodes.events import REPLY_SINK
 from aurora_cot.nodes.run import Dependencies
 from aurora_cot.planning.question_types import find_type
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.web.passthrough import pass_through, passes_through
+from aurora_cot.web.plain import ask_plainly
 from aurora_cot.web.replies import (
     AsciiJSON,
     Completion,
@@ -36,6 +36,7 @@ from aurora_cot.web.replies import (
     refusal_for,
 )
 from aurora_cot.web.requests import ChatRequest, CheckRequest
+from aurora_cot.web.visitors import discreet, folders_of, public
 
 MAX_QUESTIONS_AT_ONCE = 256
 KEEP_ALIVE_SECONDS = 10
@@ -48,8 +49,8 @@ _Work = Callable[[RunnableConfig], Coroutine[Any, Any, Any]]
 
 class _Engine:
     def __init__(self, setup: Setup) -> None:
-        self.deps: Dependencies = setup.deps()
-        self.graph = setup.graph()
+        self.deps: Dependencies = discreet(setup.deps())
+        self.graph = wire(self.deps)
         self._typed = lru_cache(_SCHEMAS_KEPT)(
             lambda schema: wire(replace(self.deps, response_format=json.loads(schema)))
         )
@@ -63,10 +64,11 @@ class _Engine:
 @dataclass(frozen=True)
 class _Offer:
     engine: _Engine
-    settings: Settings
+    settings: Settings | None
+    """None for the model alone."""
 
 
-def _offers(engines: Mapping[str, Setup]) -> dict[str, _Offer]:
+def _offers(engines: Mapping[str, Setup], plain: bool) -> dict[str, _Offer]:
     """The names that a caller may give as `model`. The first engine's have no suffix."""
     offers = {}
     for rank, (name, setup) in enumerate(engines.items()):
@@ -75,14 +77,16 @@ def _offers(engines: Mapping[str, Setup]) -> dict[str, _Offer]:
         for preset in get_args(Preset):
             settings = Settings(**_UNATTENDED, preset=preset)
             offers[f"aurora-{preset}{suffix}"] = _Offer(engine, settings)
+        if plain:
+            offers[f"aurora-plain{suffix}"] = _Offer(engine, None)
         # So that a client of the model itself need change nothing but its base URL.
         offers[name.removeprefix("openai:")] = offers[f"aurora{suffix}"]
     return offers
 
 
-def openai_api(engines: Mapping[str, Setup]) -> FastAPI:
+def openai_api(engines: Mapping[str, Setup], *, plain: bool = False) -> FastAPI:
     api = FastAPI(openapi_url=None)
-    offers = _offers(engines)
+    offers, folders = _offers(engines, plain), folders_of(engines)
     running: set[asyncio.Task[Result]] = set()
 
     def find(model: str) -> _Offer:
@@ -95,7 +99,7 @@ def openai_api(engines: Mapping[str, Setup]) -> FastAPI:
     def start(work: _Work, config: RunnableConfig) -> asyncio.Task[Result]:
         if len(running) >= MAX_QUESTIONS_AT_ONCE:
             raise Refusal(429, "rate_limit_exceeded", "Too many questions at once; retry shortly.")
-        run = asyncio.create_task(_finish(work, config))
+        run = asyncio.create_task(_finish(work, config, folders))
         running.add(run)
         run.add_done_callback(running.discard)
         return run
@@ -136,6 +140,8 @@ def openai_api(engines: Mapping[str, Setup]) -> FastAPI:
     async def check(request: Request) -> Response:
         body = CheckRequest.read(await request.body())
         offer = find(body.model)
+        if offer.settings is None:
+            raise Refusal(400, "invalid_value", "model: a plain model checks nothing.")
         work = partial(offer.engine.graph.ainvoke, body.as_input(), context=offer.settings)
         return await _unless_abandoned(start(work, {}), request, lambda result: result)
 
@@ -148,9 +154,11 @@ def _card(name: str) -> dict[str, object]:
 
 async def _prepare(body: ChatRequest, offer: _Offer) -> tuple[_Work, Completion]:
     """A bad request is refused here, since a stream that has begun can give no status."""
-    question, schema, deps = body.question(), body.json_schema, offer.engine.deps
-    if question["question"].strip() and passes_through(question, schema, deps):
-        return partial(pass_through, question, schema, deps), Completion(body.model, as_written)
+    schema, deps = body.json_schema, offer.engine.deps
+    if offer.settings is None:
+        plainly = partial(ask_plainly, deps.model, body.turns(), schema)
+        return plainly, Completion(body.model, as_written)
+    question = body.question()
     check_question(question["question"])
     if given := question.get("question_type"):
         find_type(given, deps.types)
@@ -162,17 +170,11 @@ async def _prepare(body: ChatRequest, offer: _Offer) -> tuple[_Work, Completion]
     return work, Completion(body.model, as_written if typed else readable)
 
 
-async def _finish(work: _Work, config: RunnableConfig) -> Result:
+async def _finish(work: _Work, config: RunnableConfig, folders: list[Path]) -> Result:
     try:
-        result: Result = await work(config)
-    except AuroraError as error:
-        raise refusal_for(error) from error
+        return cast(Result, public(await work(config), folders))
     except Exception as error:
-        logging.getLogger("aurora_cot").exception("A question failed unexpectedly.")
-        raise Refusal(
-            500, "internal_error", "The question failed; see the server's log."
-        ) from error
-    return result
+        raise refusal_for(error) from error
 
 
 async def _unless_abandoned(

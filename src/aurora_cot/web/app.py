@@ -11,8 +11,10 @@ from aurora_cot.web.guard import Guard
 from aurora_cot.web.page import mount_page
 
 
-def create_app(engines: Mapping[str, Setup], store: BaseStore, key: str | None) -> Guard:
+def create_app(
+    engines: Mapping[str, Setup], store: BaseStore, key: str | None, *, plain: bool = False
+) -> Guard:
     app = FastAPI(openapi_url=None)
-    app.mount("/v1", openai_api(engines))
+    app.mount("/v1", openai_api(engines, plain=plain))
     mount_page(app, engines, lambda: store)
     return Guard(app, key)

@@ -8,9 +8,10 @@ from typing import Any
 
 from starlette.responses import JSONResponse
 
-from aurora_cot.core.errors import AuroraError, CallFailed, InputError, ModelError, PromptTooLong
+from aurora_cot.core.errors import CallFailed, InputError, ModelError, PromptTooLong
 from aurora_cot.core.state import Result
 from aurora_cot.nodes.events import ReplyPieces
+from aurora_cot.web.visitors import explain
 
 
 class Refusal(Exception):
@@ -33,16 +34,16 @@ class AsciiJSON(JSONResponse):
         return json.dumps(content).encode()
 
 
-def refusal_for(error: AuroraError) -> Refusal:
+def refusal_for(error: Exception) -> Refusal:
     match error:
         case InputError():
-            return Refusal(400, "invalid_value", str(error))
+            return Refusal(400, "invalid_value", explain(error))
         case PromptTooLong():
-            return Refusal(400, "context_length_exceeded", str(error))
+            return Refusal(400, "context_length_exceeded", explain(error))
         case ModelError() | CallFailed():
-            return Refusal(502, "model_failed", str(error))
+            return Refusal(502, "model_failed", explain(error))
         case _:
-            return Refusal(500, "internal_error", str(error))
+            return Refusal(500, "internal_error", explain(error))
 
 
 class Completion:

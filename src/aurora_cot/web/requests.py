@@ -16,10 +16,9 @@ from pydantic import (
 from aurora_cot.core.state import Documents, Question
 from aurora_cot.graph.hosting import question_from
 from aurora_cot.nodes.begin import MAX_TURNS
-from aurora_cot.web.chores import is_chore
 from aurora_cot.web.replies import Refusal
 
-ANY_OBJECT = {"type": "object"}
+_ANY_OBJECT = {"type": "object"}
 
 _DOCUMENTS = AliasChoices("documents", "question_documents")
 _SPEAKERS = {"user": HumanMessage, "assistant": AIMessage}
@@ -64,7 +63,7 @@ class _StreamOptions(BaseModel):
 
 
 class _JsonSchema(BaseModel):
-    definition: dict[str, Any] = Field(default=ANY_OBJECT, alias="schema")
+    definition: dict[str, Any] = Field(default=_ANY_OBJECT, alias="schema")
 
 
 class _ResponseFormat(BaseModel):
@@ -111,15 +110,18 @@ class ChatRequest(_Body):
         if (wanted := self.response_format) is None or wanted.type == "text":
             return None
         described = wanted.json_schema if wanted.type == "json_schema" else None
-        return described.definition if described else ANY_OBJECT
+        return described.definition if described else _ANY_OBJECT
+
+    def turns(self) -> list[tuple[str, str]]:
+        """Each message that says something, as its role and text."""
+        spoken = (m for m in self.messages if m.text and m.role not in ("tool", "function"))
+        if not (turns := [(message.role, message.text) for message in spoken]):
+            raise Refusal(400, "invalid_value", "messages: none of them holds any text.")
+        return turns
 
     def question(self) -> Question:
         """Only the turns that will be read are converted, so a huge body holds up nobody."""
-        *earlier, last = self.messages
-        # Some front ends ask for a title in a closing system message.
-        if last.role == "system" and is_chore({"question": last.text}):
-            last = _Message(role="user", content=last.text)
-        given = [*earlier, last]
+        given = self.messages
         system = dict.fromkeys(m.text for m in given if m.role in ("system", "developer"))
         messages: list[BaseMessage] = [SystemMessage("\n\n".join(system))] if any(system) else []
         # An assistant's turn that only called a tool says nothing.

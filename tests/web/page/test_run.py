@@ -120,7 +120,7 @@ async def test_a_failure_says_how_to_go_on_and_the_step_can_be_tried_again(ann, 
     puppet.fault = lambda call: error(404, "No model") if step_of(call.prompt) == "revise" else None
     run = await ann.ask()
     said = await ann.sees("#progress")
-    assert "not found" in said and "Try again" in said
+    assert "cannot be used" in said and "Try again" in said
     assert "--" not in said and "127.0.0.1" not in said
     assert phases(run)[4] == "failed"
     puppet.fault = None

@@ -153,7 +153,7 @@ async def test_no_path_of_the_server_shows(ann, engines, tmp_path):
     run = await ann.ask()
     engines["main"] = engines["main"].model_copy(update={"sources": (str(tmp_path),)})
     (path := tmp_path / "leave.md").write_text("Ten days.", encoding="utf-8")
-    passage = {"text": "Ten days.", "title": "leave", "source": str(path)}
+    passage = {"text": "Ten days.", "title": "leave", "source": str(path), "own": True}
     run.result |= {
         "reply": f"Ten.\n\nSources:\n- leave, {path}",
         "knowledge": {"model": "", "refined": "", "passages": [passage]},

@@ -12,13 +12,16 @@ from aurora_cot.web.page.problems import Gone
 from aurora_cot.web.page.run import Run
 from aurora_cot.web.page.sessions import AppSessions
 from aurora_cot.web.page.summary import summarise
+from aurora_cot.web.visitors import folders_of, public
 
 router = APIRouter(prefix="/page")
 
 
 @router.get("/runs/{run_id}.json")
-async def as_json(run: OpenRun) -> Response:
-    text = json.dumps(_result(run), indent=2, ensure_ascii=False)
+async def as_json(sessions: AppSessions, run: OpenRun) -> Response:
+    text = json.dumps(
+        public(_result(run), folders_of(sessions.engines)), indent=2, ensure_ascii=False
+    )
     return _attachment(f"{text}\n", "aurora-run.json", "application/json")
 
 
@@ -31,7 +34,7 @@ async def as_text(sessions: AppSessions, run: OpenRun) -> Response:
 @router.get("/runs.jsonl")
 async def export(owner: Owner, sessions: AppSessions) -> Response:
     rows = (
-        run.result
+        public(run.result, folders_of(sessions.engines))
         | {"verdict": run.verdict, "correction": run.correction, "created": run.created.isoformat()}
         for run in await sessions.stored(owner)
     )

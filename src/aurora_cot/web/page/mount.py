@@ -14,9 +14,10 @@ from aurora_cot.graph.setup import Setup
 from aurora_cot.web.page import actions, downloads, files, screens
 from aurora_cot.web.page.copies import Copies
 from aurora_cot.web.page.privacy import HEADERS
-from aurora_cot.web.page.problems import Gone, explain
+from aurora_cot.web.page.problems import Gone
 from aurora_cot.web.page.sessions import Sessions
 from aurora_cot.web.replies import AsciiJSON
+from aurora_cot.web.visitors import explain
 
 
 def mount_page(app: FastAPI, engines: Mapping[str, Setup], store: Callable[[], BaseStore]) -> None:

@@ -14,12 +14,14 @@ from aurora_cot.core.errors import InputError
 from aurora_cot.core.settings import Settings
 from aurora_cot.graph.builder import Graph
 from aurora_cot.graph.setup import Setup
+from aurora_cot.graph.wiring import wire
 from aurora_cot.nodes.events import DRAFT_SINK
 from aurora_cot.storage.feedback import StoredRun, Verdict
 from aurora_cot.web.page import steps
 from aurora_cot.web.page.asked import Asked
-from aurora_cot.web.page.problems import Setbacks, explain
+from aurora_cot.web.page.problems import Setbacks
 from aurora_cot.web.page.results import DRAFTS, result_so_far
+from aurora_cot.web.visitors import discreet, explain
 
 ALL_STEPS = len(steps.STEPS)
 
@@ -57,7 +59,7 @@ class Run:
         """Set at the next change, and then replaced."""
         self.saver = InMemorySaver() if setup else None
         self.config: RunnableConfig = {"configurable": {"thread_id": run_id, "checkpoint_ns": ""}}
-        self._graph = setup.graph(self.saver) if setup else None
+        self._graph = wire(discreet(setup.deps()), self.saver) if setup else None
         self._state: dict[str, Any] = {}
         self._pause: Mapping[str, Any] = {}
         self._review: dict[str, str] | None = None

@@ -10,9 +10,9 @@ from fastapi.responses import FileResponse, HTMLResponse
 from aurora_cot.storage.digest import digest
 from aurora_cot.web.page import copies, view
 from aurora_cot.web.page.privacy import Owner, renew_cookie
-from aurora_cot.web.page.problems import explain
 from aurora_cot.web.page.run import Run
 from aurora_cot.web.page.sessions import AppSessions, Sessions
+from aurora_cot.web.visitors import explain
 
 # Shorter than the minute after which proxies hang up.
 PATIENCE_SECONDS = 20

@@ -12,8 +12,9 @@ from aurora_cot.core.errors import InputError
 from aurora_cot.graph.setup import Setup
 from aurora_cot.storage import feedback
 from aurora_cot.web.page.asked import Asked
-from aurora_cot.web.page.problems import Gone, explain
+from aurora_cot.web.page.problems import Gone
 from aurora_cot.web.page.run import Run
+from aurora_cot.web.visitors import explain
 
 LIFETIME_SECONDS: float = 30 * 60
 REVIEW_LIFETIME_SECONDS: float = 24 * 60 * 60

@@ -1,11 +1,9 @@
 """A result in plain words. The screen and the Markdown download both read it, so they agree."""
 
-import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from textwrap import shorten
 from typing import Any, NamedTuple
 
@@ -14,7 +12,7 @@ from aurora_cot.graph.setup import Setup
 from aurora_cot.verifiers.claims import mark
 from aurora_cot.web.page.citations import Citation, citation
 from aurora_cot.web.page.facts import Fact, claims_in_a_sentence, facts
-from aurora_cot.web.page.problems import for_visitor
+from aurora_cot.web.visitors import folders_of, public
 
 _WHY_NO_ANSWER = {
     "unreadable": "No answer could be read",
@@ -49,15 +47,12 @@ class Votes(NamedTuple):
 
 
 def summarise(result: Mapping[str, Any], engines: Mapping[str, Setup]) -> "Summary":
-    sources = [name for setup in engines.values() for name in setup.sources]
-    return Summary(result, [Path(name).expanduser().absolute() for name in sources])
+    return Summary(public(result, folders_of(engines)))
 
 
 @dataclass(frozen=True)
 class Summary:
     result: Mapping[str, Any]
-    folders: Iterable[Path] = ()
-    """The operator's folders, whose place on the server is not shown."""
 
     def spelled(self, answer: str | None) -> str:
         """An answer, with the option's text if it is an option's label."""
@@ -122,7 +117,7 @@ class Summary:
         """The reply without its list of sources, which `cited` gives."""
         reply: str = self.result["reply"]
         if self.result["answer"] is None:
-            return self._public(reply)
+            return reply
         return reply.rpartition("\n\nSources:\n")[0] if self.cited else reply
 
     @property
@@ -202,12 +197,7 @@ class Summary:
         """Those that neither the reply nor the count of claims already gives."""
         texts, reply = self.result.get("warnings") or (), self.result.get("reply", "")
         news = (t for t in texts if not (reply.startswith(t) or _COUNTS_CLAIMS.search(t)))
-        return [self._public(text) for text in news]
-
-    def _public(self, sentence: str) -> str:
-        for folder in self.folders:
-            sentence = sentence.replace(f"{folder}{os.sep}", "").replace(str(folder), folder.name)
-        return for_visitor(sentence)
+        return list(news)
 
 
 def _added(numbers: Sequence[int]) -> str:
