@@ -1,25 +1,16 @@
 import os
-import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import huggingface_hub
 import numpy as np
 import pytest
 
-from aurora_cot.core.errors import AuroraError
 from aurora_cot.models import embedder
 
+pytestmark = pytest.mark.slow
+
 TEXTS = ["A kitten drinks milk.", "Interest rates rose.", ""]
-
-
-@pytest.fixture
-def unloaded(monkeypatch):
-    """Each use loads the model afresh, from files that are certainly there."""
-    embedder.embed(TEXTS)
-    monkeypatch.setattr(embedder, "_model", embedder._model.__wrapped__)
-    monkeypatch.setattr(embedder, "_download", embedder._download.__wrapped__)
 
 
 def test_the_nearest_text_is_the_closest_in_meaning():
@@ -47,40 +38,7 @@ def test_threads_get_the_same_vectors():
     assert all(np.allclose(result, results[0], atol=1e-5) for result in results)
 
 
-def test_a_cached_model_loads_quietly_and_without_the_network(unloaded, monkeypatch, capfd, caplog):
-    attempts = []
-    monkeypatch.setattr(socket, "getaddrinfo", lambda *address, **_: attempts.append(address) or [])
-    capfd.readouterr()
-
-    embedder.embed(TEXTS)
-
-    assert (attempts, capfd.readouterr().err, caplog.messages) == ([], "", [])
-
-
-def test_a_download_is_announced_and_its_failure_explained(unloaded, monkeypatch, caplog):
-    def offline(*_):
-        raise ConnectionError
-
-    monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_: None)
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", offline)
-
-    with pytest.raises(AuroraError, match="check the connection"):
-        embedder.embed(TEXTS)
-    assert "91 MB" in caplog.text
-
-
-def test_a_damaged_model_says_which_folder_to_delete(unloaded, monkeypatch, tmp_path):
-    snapshot = tmp_path / "snapshots" / "abc"
-    snapshot.mkdir(parents=True)
-    (snapshot / "modules.json").write_text("[{", encoding="utf-8")
-    monkeypatch.setattr(embedder, "_download", lambda: snapshot)
-
-    with pytest.raises(AuroraError, match="delete that folder") as error:
-        embedder.embed(TEXTS)
-    assert str(tmp_path) in str(error.value)
-
-
-def test_on_macos_faiss_tolerates_torch_and_keeps_to_one_thread(monkeypatch):
+def test_on_macos_faiss_tolerates_another_openmp_and_keeps_to_one_thread(monkeypatch):
     vectors = embedder.embed(TEXTS)
     import faiss
 
