@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from aurora_cot.core.errors import InputError
 from aurora_cot.models import embedder
 
 pytestmark = pytest.mark.slow
@@ -63,3 +64,36 @@ def test_naming_sources_imports_no_heavy_library():
     )
 
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
+
+
+def test_search_uses_our_embedder_unless_another_is_named():
+    ours = embedder.for_search()
+
+    assert (ours.name, ours.dimensions) == (embedder.NAME, embedder.DIMENSIONS)
+    assert np.array_equal(ours.passages(TEXTS), embedder.embed(TEXTS))
+
+
+def test_a_users_embedder_has_its_own_name_width_and_prompts(monkeypatch, tmp_path):
+    from sentence_transformers import SentenceTransformer
+
+    prompts = {"query": "question: ", "document": ""}
+    SentenceTransformer(embedder.NAME, prompts=prompts, truncate_dim=64).save(str(tmp_path / "own"))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("AURORA_EMBEDDER", "own")
+
+    theirs = embedder.for_search()
+
+    assert theirs.name == str((tmp_path / "own").resolve())
+    assert theirs.passages([]).shape == (0, theirs.passages(TEXTS).shape[1])
+    assert np.allclose(theirs.queries(["milk"]), theirs.passages(["question: milk"]), atol=1e-5)
+    assert np.allclose(np.linalg.norm(theirs.passages(TEXTS), axis=1), 1)
+
+
+def test_an_embedder_that_cannot_be_used_is_refused_with_the_cause(monkeypatch, tmp_path):
+    monkeypatch.setenv("AURORA_EMBEDDER", str(tmp_path))
+    with pytest.raises(InputError, match=r"AURORA_EMBEDDER names .* cannot be loaded"):
+        embedder.for_search().queries(TEXTS)
+
+    monkeypatch.setattr(embedder, "find_spec", lambda _: None)
+    with pytest.raises(InputError, match=r"\[embedder\]"):
+        embedder.for_search()
