@@ -12,7 +12,7 @@ from aurora_cot.knowledge import read_question_documents
 from aurora_cot.verifiers import Claim
 from aurora_cot.verifiers.claims import split_claims
 
-ALTERED = Path(__file__).with_name("altered_claims.txt")
+ALTERED = Path(__file__).with_name("checking_sets") / "altered_claims.txt"
 _CHOICE = re.compile(r"\{(.*?)\|(.*?)\}")
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from aurora_cot.models import embedder
 from aurora_cot.models.embedder import Vectors
-from aurora_cot.verifiers.files import fetch
+from aurora_cot.models.encoders.files import published
 
 # The vocabulary lists whole words from here on, the most frequent first.
 _FIRST_WORD = 1995
@@ -43,9 +43,9 @@ def _vocabulary() -> tuple[Any, Vectors]:
     from safetensors import safe_open
     from tokenizers import Tokenizer
 
-    files = fetch(embedder.NAME, ["tokenizer.json", "model.safetensors"])
-    tokenizer = Tokenizer.from_file(str(files["tokenizer.json"]))
+    folder = published(embedder.NAME)
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
     tokenizer.no_padding()
-    with safe_open(files["model.safetensors"], "np") as weights:
+    with safe_open(folder / "model.safetensors", "np") as weights:
         table = weights.get_tensor("embeddings.word_embeddings.weight")
     return tokenizer, table - table.mean(axis=0)
