@@ -16,8 +16,8 @@ PYTHON = VENV / ("Scripts/python.exe" if platform.system() == "Windows" else "bi
 PIP = ("-m", "pip", "install", "--disable-pip-version-check")
 OLDEST_MACOS = 14
 UNSUPPORTED = {
-    ("Darwin", "x86_64"): "PyTorch has no wheel for an Intel Mac; on Apple silicon, use Arm Python",
-    ("Windows", "ARM64"): "PyTorch and sqlite-vec have no wheel for it; use an x86-64 Python",
+    ("Darwin", "x86_64"): "ONNX Runtime has no Intel Mac wheel; on Apple silicon, use Arm Python",
+    ("Windows", "ARM64"): "text2num has no wheel for it; use an x86-64 Python",
 }
 
 
@@ -40,7 +40,7 @@ def install(extras: str, announcement: str) -> None:
     print(announcement, file=sys.stderr, flush=True)
     if not any(PYTHON.parent.glob("pip*")):
         venv.create(VENV, with_pip=True)
-    if platform.system() == "Linux":
+    if platform.system() == "Linux" and extras == "dev":  # nothing else that we install needs torch
         _install_cpu_torch()
     _require(*PIP, "--constraint", str(PINS), "--editable", f".[{extras}]")
     stamp.touch()
@@ -56,17 +56,17 @@ def _obstacle() -> str | None:
     if (system, machine) in UNSUPPORTED:
         return UNSUPPORTED[system, machine]
     if system == "Darwin" and int(platform.mac_ver()[0].partition(".")[0]) < OLDEST_MACOS:
-        return f"PyTorch needs macOS {OLDEST_MACOS} or later"
+        return f"ONNX Runtime needs macOS {OLDEST_MACOS} or later"
     libc, version = platform.libc_ver()
     if system == "Linux" and (libc != "glibc" or [*map(int, version.split(".")[:2])] < [2, 28]):
-        return "PyTorch needs glibc 2.28 or later, which Alpine and CentOS 7 lack"
+        return "ONNX Runtime needs glibc 2.28 or later, which Alpine and CentOS 7 lack"
     if not find_spec("ensurepip"):
         return "this Python cannot make an environment; run `sudo apt install python3-venv`"
     return None
 
 
 def _install_cpu_torch() -> None:
-    """On Linux the default torch brings gigabytes of CUDA, which the embedder has no use for."""
+    """On Linux the default torch brings gigabytes of CUDA, which the tests have no use for."""
     pins = PINS.read_text(encoding="utf-8").splitlines()
     torch = next(pin for pin in pins if pin.startswith("torch=="))
     from_pips_own_sources = [str(PYTHON), *PIP, "--no-deps", f"{torch}+cpu"]

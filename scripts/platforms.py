@@ -27,7 +27,8 @@ PURE_PYTHON = ("wikipedia", "forbiddenfruit")  # no wheel, but they install with
 def fault(machine: tuple[str, str], python: str, pinned: bool) -> str | None:
     command = [sys.executable, "-m", "uv", "pip", "compile", "--quiet", "pyproject.toml"]
     command += ["--python-platform", TARGETS[machine], "--python-version", python]
-    command += ["--all-extras", "--only-binary=:all:", *(f"--no-binary={x}" for x in PURE_PYTHON)]
+    command += ["--only-binary=:all:", *(f"--no-binary={name}" for name in PURE_PYTHON)]
+    command += [] if machine in UNSUPPORTED else ["--all-extras"]
     command += ["--constraint", str(PINS)] if pinned else []
     env = os.environ | {"MACOSX_DEPLOYMENT_TARGET": f"{OLDEST_MACOS}.0"}
     run = partial(subprocess.run, cwd=ROOT, env=env, capture_output=True)
