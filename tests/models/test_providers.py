@@ -117,7 +117,7 @@ async def test_a_cut_reply_is_noticed(server, provider):
 
 @pytest.mark.parametrize(
     ("status", "outcome", "requests"),
-    [(401, ModelError, 1), (404, ModelError, 1), (529, CallFailed, connection.ATTEMPTS)],
+    [(401, ModelError, 1), (404, ModelError, 1), (500, CallFailed, connection.ATTEMPTS)],
 )
 async def test_faults_meet_our_retries_and_no_hidden_ones(
     server, provider, status, outcome, requests

@@ -110,7 +110,7 @@ class _Listener(ThreadingHTTPServer):
 
 
 class Call(BaseHTTPRequestHandler):
-    """One request: its `body`, `prompt`, `number` (from 1), `path` and `headers`."""
+    """One request: its `body`, `prompt`, `step`, `number` (from 1), `path` and `headers`."""
 
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -134,6 +134,7 @@ class Call(BaseHTTPRequestHandler):
             return
         self.body = json.loads(sent)
         self.prompt = text_of(self.body.get("messages", [{}])[-1])
+        self.step = self.headers.get("X-Aurora-Step")
         with script._lock:
             script.count += 1
             script.active += 1

@@ -1,4 +1,4 @@
-"""What one server has shown that it takes, and so what to send it next."""
+"""What a model's profile says and its server has shown, and so what to send it next."""
 
 import math
 from dataclasses import dataclass, field
@@ -57,11 +57,12 @@ class Capabilities:
         # More room was of no use, or on the embedded model would take too long.
         self._rambles = embedded is not None
         self._accepted: set[str] = set()
-        self._refused = {"logprobs", "response_format"} - provider.takes
-        self._most_tokens: float = math.inf
-        self._context: float = embedded.context if embedded else math.inf
+        self._refused = provider.refused
+        self._most_tokens: float = provider.profile.get("max_output_tokens") or math.inf
+        context = embedded.context if embedded else provider.profile.get("max_input_tokens")
+        self._context: float = context or math.inf
         self._template_tokens = 0
-        self.most_choices = 1 if "n" not in provider.takes else embedded.slots if embedded else 128
+        self.most_choices = 1 if "n" in self._refused else embedded.slots if embedded else 128
 
     def timeout(self, trial: Trial) -> float:
         if self._timeout:
@@ -75,6 +76,7 @@ class Capabilities:
         names = [name for name in self._limit_names if name not in omit] or self._limit_names
         stream = request.streams and "stream" not in omit
         return Parameters(
+            step=request.step,
             prompt_tokens=prompt_tokens(request.messages),
             limit=self._limit(request, trial),
             limit_name=names[0],
@@ -82,7 +84,8 @@ class Capabilities:
             # A fixed seed would make every sample the same.
             seed=None if "seed" in omit or request.temperature else self._seed,
             n=1 if "n" in omit else min(n, self.most_choices),
-            stop=() if "stop" in omit or self._thinks else tuple(request.stop),
+            # Claude refuses a blank one.
+            stop=() if "stop" in omit or self._thinks else tuple(filter(str.strip, request.stop)),
             stream=stream,
             stream_options=stream and "stream_options" not in omit,
             logprobs=request.logprobs and "logprobs" not in omit,

@@ -40,6 +40,11 @@ _INSTRUCTIVE = (
     Kind.OUT_OF_ROOM,
     Kind.NO_QUOTA,
 )
+_WAITED_FOR = {
+    Kind.LOADING: "Waiting for the server to load its model.",
+    Kind.BUSY: "The model's service is overloaded; waiting for it.",
+}
+_OUTAGES = (Kind.PASSING, Kind.RATE_LIMIT, Kind.BUSY)
 _QUEUE_ALLOWANCE = 20  # deadlines after which a client drops a blocking call that we gave up on
 
 
@@ -54,14 +59,25 @@ class Connection:
         self._closes_objects = provider.closes_objects
         self._limiter = Limiter(route.embedded.slots if route.embedded else math.inf)
         self._loading_seconds = options.timeout or LOADING_SECONDS
-        self._said_loading = False
+        self._waiting_for: set[Kind] = set()
+        self._outage: dict[int, str] = {}
 
     async def ask(self, request: Request, n: int, config: RunnableConfig) -> list[Reply]:
         """Between one and `n` replies, or a Fault."""
         config = _labelled(self.route.configure(config), request)
         await self.transport.ready()
-        if request.on_text is None:
-            return await self._ask(request, n, config)
+        try:
+            found = await (self._stream if request.on_text else self._ask)(request, n, config)
+        except Fault as fault:
+            # A server's words hold counts and ids. One outage should read the same in every call.
+            if fault.status and fault.kind in _OUTAGES:
+                fault.detail = self._outage.setdefault(fault.status, fault.detail)
+            raise
+        self._outage.clear()
+        return found
+
+    async def _stream(self, request: Request, n: int, config: RunnableConfig) -> list[Reply]:
+        assert request.on_text
         opened = self.capabilities.template_opens_thinking
         with closing(TextStream(request.on_text, request.stop, opened)) as stream:
             found = await self._ask(request, n, merge_configs(config, {"callbacks": [stream]}))
@@ -129,9 +145,9 @@ class Connection:
                     self._limiter.narrow()
                 if fault.kind is Kind.WRONG_ADDRESS and self._limiter.last_reply:
                     fault.kind = Kind.PASSING
-                if fault.kind is Kind.LOADING and not self._said_loading:
-                    self._said_loading = True
-                    progress.notice("Waiting for the server to load its model.")
+                if fault.kind in _WAITED_FOR.keys() - self._waiting_for:
+                    self._waiting_for.add(fault.kind)
+                    progress.notice(_WAITED_FOR[fault.kind])
                 raise fault from None
         return replies.read(choices, request.stop, self.capabilities.template_opens_thinking)
 
@@ -142,12 +158,13 @@ class Connection:
         attempts = self.route.attempts
         if not self.route.falls_back_on:  # a fallback is a better use of the time
             attempts = max(attempts, ATTEMPTS)
-            if fault.kind is Kind.LOADING:
-                return time.monotonic() - state.start_time < self._loading_seconds
+            if fault.kind in _WAITED_FOR:
+                patience = self._loading_seconds if fault.kind is Kind.LOADING else timeout
+                return time.monotonic() - state.start_time + fault.retry_after < patience
             silence = time.monotonic() - max(state.start_time, self._limiter.last_reply or 0)
             if fault.kind is Kind.RATE_LIMIT and silence < timeout:
                 attempts = max(attempts, RATE_LIMIT_ATTEMPTS)
-        may_pass = fault.kind in (Kind.PASSING, Kind.RATE_LIMIT, Kind.WRONG_ADDRESS)
+        may_pass = fault.kind in (*_OUTAGES, Kind.WRONG_ADDRESS)
         restarting = fault.kind is Kind.UNREACHABLE and self._limiter.last_reply is not None
         return (may_pass or restarting) and state.attempt_number < attempts
 

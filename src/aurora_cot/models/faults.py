@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from typing import Any
 
 from langchain_core import exceptions
 
@@ -36,6 +38,7 @@ _OUTCOMES: dict[Kind, tuple[type[AuroraError], str]] = {
         "{model} did not answer like a model server; check --base-url, which often ends in /v1.",
     ),
     Kind.LOADING: (ModelError, "{model} is still being loaded ({detail}); go on once it is ready."),
+    Kind.BUSY: (CallFailed, "{model} stayed overloaded ({detail}); try again later."),
     Kind.OUT_OF_ROOM: (CallFailed, "{model} was still thinking at its limit; raise --max-tokens."),
     Kind.TOO_LONG: _TOO_LONG,
     Kind.CROWDED: _TOO_LONG,
@@ -57,6 +60,7 @@ _CLASSES: dict[type[Exception], Kind] = {
 }
 # By name, because the providers' SDKs are built on different HTTP libraries.
 _CANNOT_CONNECT = {"ConnectError", "ConnectTimeout", "ConnectionRefusedError", "ProxyError"}
+_CANNOT_CONNECT |= {"ClientConnectorError", "ClientConnectorDNSError"}
 _TIMED_OUT = {"ReadTimeout", "TimeoutError"}
 
 
@@ -68,7 +72,7 @@ class Fault(Exception):
         body = _body(error)
         self.status = _status(error, body)
         self.detail = _fit_to_show(str(body.get("message") or _root_message(error)), secrets)
-        self.retry_after = _retry_after(error)
+        self.retry_after = _retry_after(error, body)
         self.kind = _kind(error, self.status, f"{error} {body}")
         soon = 0 < self.retry_after <= LONGEST_RETRY_AFTER  # some days are a sliding window
         spent = re.search(quirks.LONG_PERIOD, self.detail, re.I) and not soon
@@ -153,7 +157,11 @@ def _root_message(error: Exception) -> str:
 
 def _body(error: Exception) -> dict[str, object]:
     # LangChain raises an error that came with status 200 as ValueError(the error object).
-    body = getattr(error, "body", None) or next(iter(error.args), None)
+    sent = (
+        getattr(e, name, None) for e in (error, error.__cause__) for name in ("body", "details")
+    )
+    body = next((each for each in sent if each and not callable(each)), None)
+    body = body or next(iter(error.args), None)
     if isinstance(body, list) and body:  # Gemini wraps it in a list
         body = body[0]
     if isinstance(body, dict):
@@ -169,9 +177,12 @@ def _status(error: Exception, body: dict[str, object]) -> int | None:
     return next((code for code in codes if isinstance(code, int) and 400 <= code < 600), None)
 
 
-def _retry_after(error: Exception) -> float:
-    headers = getattr(getattr(error, "response", None), "headers", None) or {}
-    return retry_after(headers) or 0.0
+def _retry_after(error: Exception, body: dict[str, Any]) -> float:
+    with suppress(AttributeError, LookupError, TypeError, ValueError):  # Gemini's is in the body
+        [delay] = [each["retryDelay"] for each in body["details"] if "retryDelay" in each]
+        return float(delay.removesuffix("s"))
+    headers = (getattr(getattr(e, "response", None), "headers", None) for e in _causes(error))
+    return retry_after(next(filter(None, headers), {})) or 0.0
 
 
 def _fit_to_show(text: str, secrets: Collection[str]) -> str:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from pydantic import SecretStr, ValidationError
 
-from aurora_cot.core.errors import InputError, ModelError
+from aurora_cot.core.errors import InputError, MissingExtra, ModelError
 from aurora_cot.models import embedded, quirks
 from aurora_cot.models.embedded.names import parse
 from aurora_cot.models.options import ModelOptions
@@ -18,11 +18,12 @@ from aurora_cot.runtime.loopback import is_loopback
 _OPENAI = "openai:"
 # With a base URL, any other prefix is part of the model's own name, as in Ollama's "qwen3:8b".
 _OWN_PROTOCOL = ("anthropic:", "azure_openai:", "google_genai:", "ollama:")
+_EXTRAS = {"anthropic": "anthropic", "google_genai": "gemini", "ollama": "ollama"}
 
 
 def check(name: str, options: ModelOptions) -> None:
     if not name.strip() or name.endswith(":"):
-        raise InputError("--model needs a name, such as local or openai:gpt-4.1-mini.")
+        raise InputError("--model needs a name, such as local or openai:gpt-5.4-mini.")
     if embedded.is_local(name):
         parse(name)
         if options.base_url:
@@ -79,7 +80,7 @@ def _openai(name: str, url: str | None, key: str) -> Route:
         base_url=url and url.rstrip("/").removesuffix("/chat/completions"),
         api_key=SecretStr(key),
         # LangChain chooses that API by the model's name, but few other servers have it.
-        use_responses_api=False if url else None,
+        use_responses_api=False if url and urlsplit(url).hostname != "api.openai.com" else None,
         **no_proxy,
     )
     return Route(model, http_options=http)
@@ -93,6 +94,8 @@ def _other_provider(name: str, options: ModelOptions) -> Route:
     try:
         return Route(init_chat_model(name, **{k: v for k, v in given.items() if v}))
     except Exception as error:
+        if isinstance(error, ImportError) and (extra := _EXTRAS.get(name.partition(":")[0])):
+            raise ModelError(str(MissingExtra(name, extra))) from None
         # A validation error's own text quotes its input, key and all.
         cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else str(error)
         if "Unable to infer model provider" in cause:

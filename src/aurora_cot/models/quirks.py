@@ -16,6 +16,7 @@ class Kind(Enum):
     UNREACHABLE = auto()
     WRONG_ADDRESS = auto()
     LOADING = auto()
+    BUSY = auto()  # the service is overloaded, which may last for minutes
     TOO_LONG = auto()
     CROWDED = auto()  # calls that share one context overflowed it together
     OUT_OF_ROOM = auto()  # hidden thinking used up the reply's limit
@@ -58,6 +59,8 @@ WORDINGS = (
     Wording(Kind.LOADING, r"llm server loading model"),  # Ollama
     Wording(Kind.LOADING, rf"model\b.{{0,80}}\bis (still |currently )?({_STARTING})"),
     Wording(Kind.LOADING, r"model (is )?(not (yet )?ready|loading)\b(?! (fail|error))", (429, 503)),
+    Wording(Kind.BUSY, r"overloaded_error"),  # Claude, also in the middle of a stream
+    Wording(Kind.BUSY, r"overloaded|(?-i:UNAVAILABLE)|high demand|over capacity", (503,)),  # Gemini
     Wording(Kind.OUT_OF_ROOM, r"max_tokens or model output limit was reached"),  # OpenAI, Azure
     Wording(Kind.CROWDED, r"context size has been exceeded"),  # llama.cpp
     Wording(Kind.REJECTED, r"max_(completion_)?tokens`? must be less than"),  # Groq
@@ -84,6 +87,7 @@ STATUSES = {
     409: Kind.PASSING,
     413: Kind.TOO_LONG,
     429: Kind.RATE_LIMIT,
+    529: Kind.BUSY,
 }
 
 # How an error names a parameter, where that is not simply by its name.
@@ -117,8 +121,14 @@ TOKEN_COUNTS = (
     r"can only afford (?P<reply>\d+)",  # OpenRouter
 )
 
-# Marks around thinking, besides <think> and its like. Each is tried in this order, with case.
+# What LangChain's profiles do not say. They omit OpenAI's dated, older and newest models. And from
+# version 3 on, Gemini takes a temperature, but Google warns that a low one makes it loop.
+OPENAI_REASONER = r"o\d|gpt-[5-9](?!.*chat)"
+NEW_GEMINI = r"gemini-(?![12]\.)"
+
+# Marks around thinking. Each is tried in this order, with case.
 THINKING_ENDS = (
+    r"(?i:[<\[]/(?:think|thinking|thought)[>\]])",
     r"<\|channel\|>final(?: ?<\|constrain\|>\w{1,20})?<\|message\|>",  # gpt-oss
     r"assistantfinal",  # the same, from a server that drops special tokens
     r"<channel\|>",  # Gemma 4
@@ -127,6 +137,7 @@ THINKING_ENDS = (
     r"\[BEGIN FINAL RESPONSE\]",  # Apriel
 )
 THINKING_STARTS = (
+    r"(?i:[<\[](?:think|thinking|thought)[>\]])",
     r"<\|channel\|?>(?:thought\n?)?",
     r"\Aanalysis(?=[A-Z])",
     r"◁think▷|<seed:think>|<\|START_THINKING\|>|<\|begin_of_thought\|>",
@@ -141,7 +152,8 @@ THINKING_BLOCKS = {"thinking", "redacted_thinking", "reasoning", "reasoning_cont
 # Where a reply says how it ended, and the endings that leave it unfinished.
 ENDING_KEYS = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
 CUT = {"length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"}
-STOPPED = {"content_filter", "refusal", "safety", "recitation", "error", "abort"}
+STOPPED = {"content_filter", "refusal", "error", "abort"}
+STOPPED |= {"safety", "recitation", "prohibited_content", "blocklist", "spii"}  # Gemini
 
 # OpenAI-compatible services that answer nobody without a key.
 HOSTS_WITH_KEYS = {

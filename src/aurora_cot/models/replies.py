@@ -48,7 +48,7 @@ def read(messages: Sequence[BaseMessage], stop: Sequence[str], opened: bool) -> 
 
 
 def visible_text(raw: str, stop: Sequence[str], opened: bool = False) -> str:
-    text = thinking.final_text(storable(raw), opened=opened)
+    text = thinking.part(storable(raw), opened=opened).text
     end = min((at for string in stop if (at := text.find(string)) >= 0), default=None)
     return text[:end].strip()
 
@@ -59,11 +59,11 @@ def _choice(message: BaseMessage, stop: Sequence[str], opened: bool, alone: bool
     endings.add((metadata.get("incomplete_details") or {}).get("reason", ""))
     cut = bool(endings & quirks.CUT)
     raw = storable(message.text)
-    text = thinking.final_text(raw, opened=opened and cut)
+    text, thought_aloud, unbegun = thinking.part(raw, opened=opened and cut)
     usage = getattr(message, "usage_metadata", None) or {}
     blocks = {block.get("type") for block in message.content if isinstance(block, dict)}
     thought = (
-        thinking.has_thinking(raw)
+        thought_aloud
         or blocks & quirks.THINKING_BLOCKS
         or message.additional_kwargs.get("reasoning_content")
         or usage.get("output_token_details", {}).get("reasoning")
@@ -75,7 +75,7 @@ def _choice(message: BaseMessage, stop: Sequence[str], opened: bool, alone: bool
     stopped = bool(endings & quirks.STOPPED)
     if any(string in text for string in stop):
         text, cut, stopped = visible_text(text, stop), False, False
-    return Choice(text, cut, stopped, bool(thought), thinking.opened_by_template(raw), tokens)
+    return Choice(text, cut, stopped, bool(thought), unbegun, tokens)
 
 
 def as_replies(

@@ -48,14 +48,16 @@ async def output_format(request: Request, any_root: bool) -> OutputFormat | None
     return None
 
 
-def is_strict(schema: Mapping[str, Any]) -> bool:
-    """Whether OpenAI's strict mode can take it: every object is closed, with no optional field."""
-    return all(
+def response_format(schema: Mapping[str, Any]) -> dict[str, Any]:
+    """In OpenAI's form. Its strict mode needs every object closed, with no optional field."""
+    strict = all(
         part.get("additionalProperties") is False
         and set(part.get("required", ())) == set(part.get("properties", ()))
         for part in _parts(schema)
         if part.get("type") == "object"
     )
+    described = {"name": "reply", "schema": schema, "strict": strict}
+    return {"type": "json_schema", "json_schema": described}
 
 
 def has_open_object(schema: Mapping[str, Any]) -> bool:

@@ -18,6 +18,7 @@ from aurora_cot.runtime.concurrency import caller_is_blocking, in_thread
 
 T = TypeVar("T")
 
+_BUILD = "system_fingerprint"
 _starting = threading.Lock()
 
 # Clients are kept from the garbage collector until they are closed. It would free their sockets'
@@ -75,9 +76,7 @@ class Transport:
         else:
             result = await in_thread(lambda: call(*inputs, **arguments))
         choices = _messages(result)
-        await self._provider.confirm_read(messages, choices[0])
-        if len(choices) > 1:
-            await in_thread(lambda: self._provider.recount(result))
+        await self._provider.review(messages, choices)
         return choices
 
     def _loop(self) -> asyncio.AbstractEventLoop | None:
@@ -146,6 +145,9 @@ async def _close_with_loop(close: Close) -> AsyncIterator[None]:
 def _messages(result: Any) -> list[BaseMessage]:
     if isinstance(result, LLMResult):
         messages = [getattr(choice, "message", None) for choice in result.generations[0]]
+        # LangChain leaves this out of the messages when there are several.
+        if messages and messages[0] and (build := (result.llm_output or {}).get(_BUILD)):
+            messages[0].response_metadata[_BUILD] = build
     else:
         messages = [AIMessage(result) if isinstance(result, str) else result]
     if not messages or not all(isinstance(message, BaseMessage) for message in messages):
