@@ -44,7 +44,7 @@ def build_graph(
     """Build the graph. Nothing is downloaded or contacted until it runs.
 
     Args:
-        model: A LangChain chat model, or a name such as "openai:gpt-4.1-mini". The default,
+        model: A LangChain chat model, or a name such as "openai:gpt-5.4-mini". The default,
             "local", is a small model that runs on this machine.
         retrievers: LangChain retrievers, or names as `--source` takes them. None by default.
         checkpointer: Needed to pause for confirmation, unless a host graph has one.

@@ -1,5 +1,6 @@
 """A graph described by names alone, so that it can be recorded and built again elsewhere."""
 
+import os
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -16,12 +17,18 @@ from aurora_cot.graph.assembly import amended, assemble
 from aurora_cot.graph.description import describe
 from aurora_cot.graph.step_graph import Graph
 from aurora_cot.graph.wiring import wire
+from aurora_cot.knowledge import Sources
 from aurora_cot.models import Model, ModelOptions
 from aurora_cot.nodes.construct import demonstrations
 from aurora_cot.nodes.run import Dependencies, Run, blank_question
 from aurora_cot.nodes.typed_output.schema import Schema
 from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.verifiers import local
+
+
+def named_in_environment() -> tuple[str, ...]:
+    """The sources that AURORA_SOURCE lists."""
+    return tuple(filter(None, map(str.strip, os.environ.get("AURORA_SOURCE", "").split(","))))
 
 
 class Setup(BaseModel):
@@ -32,6 +39,8 @@ class Setup(BaseModel):
     model: str | None = None
     base_url: str | None = None
     sources: tuple[str, ...] = ()
+    wikipedia_for_paper: bool = False
+    """Whether preset `paper` asks Wikipedia when it has no other source."""
     settings: Settings = Settings()
     timeout: float | None = None
     max_tokens: int | None = None
@@ -60,6 +69,8 @@ class Setup(BaseModel):
         )
         recipe = amended(None, self.settings, self.types_file or (), self.prompts)
         deps = assemble(self.model, options, self.sources, recipe)
+        if self.wikipedia_for_paper and not self.sources:
+            deps = replace(deps, paper_sources=Sources(["wikipedia"]))
         if self.escalate_to:
             options = ModelOptions(base_url=self.escalate_base_url, timeout=self.timeout)
             deps = replace(deps, escalation=Model(self.escalate_to, options))

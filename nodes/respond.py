@@ -26,6 +26,7 @@ def respond(state: State, run: Run) -> Update:
         "answer_claims": state["answer_claims"],
         "answered_by": state["answered_by"],
         "answer_review": state["answer_review"],
+        "answer_fields": state["answer_fields"],
         "field_agreement": state["field_agreement"],
         "demonstrations": state["demonstrations"] if demonstrated else [],
         "degraded": any(entry["degraded"] for entry in ledger),

@@ -47,6 +47,8 @@ class Dependencies:
     default_prompts: Mapping[str, str]
     settings: Settings
     max_samples: int
+    paper_sources: Sources | None = None
+    """What preset `paper` retrieves from when no source was named."""
     verifier: Verifier | None = None
     response_format: Any = None
     """A Pydantic class or a JSON schema for `answer_value`. `wire` makes a `Schema` of it."""
@@ -97,10 +99,15 @@ class Inquiry:
         # The public key comes first: a person may have edited it in the state.
         return find_type(self._state.get("question_type") or self._state["kind"], self.deps.types)
 
+    @property
+    def sources(self) -> Sources:
+        unaided = self.settings.preset == "paper" and not self._state.get("documents")
+        return (self.deps.paper_sources if unaided else None) or self.deps.sources
+
     @cached_property
     def plan(self) -> Plan:
         """The state's plan. It is resolved only if there is none, or the type was edited since."""
-        stored, sources = self._state["plan"], self.deps.sources
+        stored, sources = self._state["plan"], self.sources
         if stored and stored["question_type"] == self.kind.name:
             return Plan(**stored)
         plan = plan_for(

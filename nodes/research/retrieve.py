@@ -20,8 +20,10 @@ async def retrieve(state: Research, run: Run) -> Update:
     if not (plan.own_sources or plan.has_wiki):
         return {"knowledge": knowledge, "retrieved": True, "done": True}
 
+    if run.sources is run.deps.paper_sources:
+        run.warn("Preset paper had no other source, so search terms were sent to Wikipedia.")
     subject = " ".join(filter(None, [state["question"], state.get("to_check")]))
-    found = await run.deps.sources.gather(
+    found = await run.sources.gather(
         missing or subject,
         [] if missing else state.get("terms", []),
         run.config,

@@ -25,9 +25,8 @@ def test_only_what_was_given_is_set():
     }
 
 
-def test_the_default_source_is_wikipedia_and_one_line_says_so(capsys):
-    assert setup_of().sources == ("wikipedia",)
-    assert capsys.readouterr().err.count("Wikipedia") == 1
+def test_there_is_no_source_unless_one_is_named():
+    assert not setup_of().deps().sources
 
 
 def test_a_flag_overrules_the_environment(monkeypatch):

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack
-from typing import Any, cast
+from typing import Any
 
 import click
 from langgraph.types import Command, StateSnapshot
@@ -12,7 +12,14 @@ from aurora_cot.cli import recording, report
 from aurora_cot.cli.pauses import Pause, is_review, reply_to
 from aurora_cot.cli.running import RUN_AGAIN
 from aurora_cot.cli.terminal import is_interactive, print_json, say
-from aurora_cot.cli.threads import Thread, load_thread, prune_threads, save_thread
+from aurora_cot.cli.threads import (
+    Thread,
+    finish_thread,
+    load_thread,
+    prune_threads,
+    result_of,
+    save_thread,
+)
 from aurora_cot.core.errors import AuroraError, InputError
 from aurora_cot.core.state import Result
 from aurora_cot.graph.builder import Graph
@@ -67,7 +74,7 @@ class Answering:
                     raise InputError("That run has finished; to change its type, ask again.")
                 if verdict:
                     raise InputError("That run has finished, and waits for no review.")
-                self._print_result(await _result(storage, thread))
+                self._print_result(await result_of(storage, thread))
                 return
             setup = recording.restore(thread.setup, given)
             if question_type is not None:
@@ -113,11 +120,10 @@ class Answering:
                 self._print_pause(thread, pause)
                 return
             given = Command(resume=reply)
-        result = await _result(storage, thread)
+        result = await result_of(storage, thread)
         if result.get("answer_review"):
             await feedback.keep_review(storage.store, _REVIEWER, result, thread.id, thread.request)
-        thread.finished = True
-        await save_thread(storage, thread)
+        await finish_thread(storage, thread)
         self._print_result(result)
 
     async def _reply_to(self, pause: Pause) -> str | dict[str, str] | None:
@@ -150,14 +156,6 @@ class Answering:
             print_json(result)
         else:
             report.print_result(result, self._reply.shown)
-
-
-async def _result(storage: Storage, thread: Thread) -> Result:
-    checkpoint = await storage.checkpointer.aget(thread.config)
-    if checkpoint is None:
-        raise AuroraError(f"The checkpoints of thread {thread.id} are gone; ask again.")
-    state = checkpoint["channel_values"]
-    return cast(Result, {key: state[key] for key in Result.__annotations__ if key in state})
 
 
 def _made_with(setup: Setup) -> dict[str, str | None]:

@@ -2,7 +2,6 @@
 
 import functools
 import json
-import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -41,7 +40,7 @@ documents_option = click.option(
     "documents",
     type=_FILE,
     multiple=True,
-    help="A file to answer from, with no index and no default source; repeatable.",
+    help="A file to answer from, with no index; repeatable.",
 )
 
 _MODEL_OPTIONS = {
@@ -117,7 +116,7 @@ _OPTIONS = [
         "sources",
         metavar="SOURCE",
         multiple=True,
-        help="none, wikipedia (the default), wikipedia-package, a MediaWiki URL or a folder; "
+        help="A folder, wikipedia, wikipedia-package, a MediaWiki URL or none; "
         "repeatable.  [env var: AURORA_SOURCE]",
     ),
     _option("--type", "question_type", metavar="TYPE", help="The question type, if you know it."),
@@ -135,7 +134,7 @@ _OPTIONS = [
 ]
 
 
-def setup_options(command: Command, *, default_source: str = "wikipedia") -> Command:
+def setup_options(command: Command, *, default_source: str | None = None) -> Command:
     """Add the shared flags to a command, which is called with `setup` and `question_type`."""
 
     @functools.wraps(command)
@@ -145,7 +144,7 @@ def setup_options(command: Command, *, default_source: str = "wikipedia") -> Com
 
         if flags["question_type"] is not None:
             find_type(flags["question_type"], known_types(flags["types_file"]))
-        setup = _take_setup(flags, "none" if flags.get("documents") else default_source)
+        setup = _take_setup(flags, (default_source,) if default_source else ())
         return command(setup=setup, **flags)
 
     decorated: Command = with_setup
@@ -154,10 +153,10 @@ def setup_options(command: Command, *, default_source: str = "wikipedia") -> Com
     return decorated
 
 
-def _take_setup(flags: dict[str, Any], default_source: str) -> "Setup":
+def _take_setup(flags: dict[str, Any], unnamed: tuple[str, ...]) -> "Setup":
     from pydantic import ValidationError
 
-    from aurora_cot.graph.setup import Setup
+    from aurora_cot.graph.setup import Setup, named_in_environment
 
     for name in ("escalate_base_url", "escalate_below"):
         if flags[name] is not None and not (flags["escalate_to"] or flags.get("server")):
@@ -172,9 +171,9 @@ def _take_setup(flags: dict[str, Any], default_source: str) -> "Setup":
     if schema_file := flags.pop("response_format"):
         fields["response_format"] = _read_schema(schema_file)
     settings = _settings(_take_given(flags, _SETTINGS_OPTIONS), flags.pop("assignments"))
-    sources = _sources(flags.pop("sources"), default_source)
+    sources = flags.pop("sources") or named_in_environment() or unnamed
     try:
-        return Setup(settings=settings, sources=sources, **fields)
+        return Setup(settings=settings, sources=sources, wikipedia_for_paper=not sources, **fields)
     except ValidationError as error:
         problem = error.errors()[0]
         name = "-".join(map(str, problem["loc"][:1])).replace("_", "-")
@@ -205,15 +204,6 @@ def _settings(given: dict[str, Any], assignments: tuple[str, ...]) -> "Settings"
         name = str(problem["loc"][0])
         flag = f"--{name.replace('_', '-')} " if name in given else f"--set {name}="
         raise InputError(f"Cannot use {flag}{problem['input']}: {problem['msg']}.") from error
-
-
-def _sources(given: tuple[str, ...], default: str) -> tuple[str, ...]:
-    from_environment = (name.strip() for name in os.environ.get("AURORA_SOURCE", "").split(","))
-    if chosen := given or tuple(filter(None, from_environment)):
-        return chosen
-    if default == "wikipedia":
-        say("Source: Wikipedia, which sees search terms from the question (--source changes it).")
-    return (default,)
 
 
 def read_documents(paths: Sequence[Path]) -> list[dict[str, Any]]:

@@ -100,6 +100,16 @@ class CheckedClaim(TypedDict):
     passage: Passage | None
 
 
+class CheckedField(TypedDict):
+    """One value of typed output, with what the check made of it."""
+
+    value: Any
+    verdict: Verdict
+    score: float
+    quote: str | None
+    passage: Passage | None
+
+
 class Spend(TypedDict):
     """Tokens are None where the server did not report them."""
 
@@ -166,6 +176,8 @@ class Result(_Asked):
     answer_status: Status
     answer_value: Any
     """The answer as typed JSON."""
+    answer_fields: dict[str, CheckedField]
+    """Under a `response_format`, each value by its path, such as `parties[0].name`."""
     field_agreement: dict[str, float]
     """Under a `response_format`, the share of the samples that back each field."""
     answered_by: Literal["model", "escalation", "reviewer"]
@@ -299,6 +311,7 @@ def filled(state: Mapping[str, Any]) -> Any:
             "documents": [],
             "answer_claims": [],
             "answered_by": "model",
+            "answer_fields": {},
             "field_agreement": {},
         },
         **state,

@@ -73,6 +73,12 @@ class Sources:
         search = Search(query, self._sources if wikis else self._own, documents, known, self._embed)
         return await search.run(research=research, short=short)
 
+    def held(self) -> list[Passage] | None:
+        """All the user's own passages, in reading order, unless a retriever has some. It blocks."""
+        if len(self._folders) < len(self._own):
+            return None
+        return [passage for folder in self._folders for passage in folder.refresh().passages]
+
     def prepare(self) -> None:
         """Load the embedder and bring each folder's index up to date. It blocks."""
         if self:

@@ -53,7 +53,7 @@ class Recipe(BaseModel):
                     f"The type {kind.name!r} has a format of your own, which JSON cannot hold; "
                     "save the recipe without it, and give it as build_graph's question_types."
                 )
-        write_whole(Path(path), self.model_dump_json(indent=2) + "\n")
+        write_whole(Path(path), self.model_dump_json(indent=2) + "\n", private=False)
 
     @property
     def types(self) -> dict[str, QuestionType]:
