@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from aurora_cot.models.embedded import engines, warm
+from aurora_cot.models.embedded import engines, warm_client
 from aurora_cot.models.embedded.disk import readable_size
 
 _STOP_SECONDS = 10
@@ -49,6 +49,6 @@ def stop() -> None:
 
 def _tell(verb: str) -> dict[str, Any] | None:
     try:
-        return dict(warm.request(verb))
-    except warm.NotRunning:
+        return dict(warm_client.request(verb))
+    except warm_client.NotRunning:
         return None

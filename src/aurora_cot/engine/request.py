@@ -1,4 +1,4 @@
-"""A chat completion's request, as the tuned server understands it. Other fields are ignored."""
+"""A chat completion's request, as OpenVINO's server understands it. Other fields are ignored."""
 
 import json
 import secrets

@@ -1,4 +1,4 @@
-"""The tuned server. It speaks as llama.cpp's does, so that one client serves both."""
+"""OpenVINO's server. It speaks as llama.cpp's does, so that one client serves both."""
 
 import asyncio
 import json

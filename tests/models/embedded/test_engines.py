@@ -4,9 +4,9 @@ from types import SimpleNamespace
 import pytest
 
 from aurora_cot.core.errors import InputError, ModelError
-from aurora_cot.models.embedded import engines, fetch, publisher, tuned
+from aurora_cot.models.embedded import engines, fetch, openvino_weights
 from aurora_cot.models.embedded.names import DEFAULT
-from tests.models.embedded.test_weights import READY, downloaded, publication
+from tests.models.embedded.test_gguf_weights import READY, downloaded, publication
 
 
 @pytest.fixture(autouse=True)
@@ -26,9 +26,9 @@ def conversions(monkeypatch):
 
     def run(order, layers):
         done.append(order.repo)
-        (publisher.converted_path(order.repo, tuned._CONVERSION) / "model.bin").write_bytes(b"abc")
+        (openvino_weights.folder_of(order.repo) / "model.bin").write_bytes(b"abc")
 
-    monkeypatch.setattr(tuned, "_run", run)
+    monkeypatch.setattr(openvino_weights, "_run", run)
     return done
 
 

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from aurora_cot.core.errors import InputError, ModelError
-from aurora_cot.models.embedded import publisher, tuned, tuning, weights
+from aurora_cot.models.embedded import gguf_weights, openvino_weights, publisher, sizing
 from aurora_cot.models.embedded.disk import NoRoom
 from aurora_cot.models.embedded.names import HubModel, parse
 from aurora_cot.runtime import progress
@@ -23,7 +23,7 @@ def preferred() -> str:
     """The engine for a model that either can serve."""
     if forced := _forced():
         return forced
-    wins = not tuning.program() and find_spec("openvino_genai") and _suits_openvino()
+    wins = not sizing.program() and find_spec("openvino_genai") and _suits_openvino()
     return OPENVINO if wins else LLAMA
 
 
@@ -32,15 +32,15 @@ def weights_for(name: str) -> Path:
     model = parse(name)
     is_gguf = isinstance(model, Path) or (model.file and not model.publisher)
     if preferred() == OPENVINO and isinstance(model, HubModel) and not is_gguf:
-        folder = tuned.stored(model.publisher or model.repo) or _convert(model)
+        folder = openvino_weights.stored(model.publisher or model.repo) or _convert(model)
         if folder:
             return folder
-    if not (tuning.program() or find_spec("xllamacpp")):
+    if not (sizing.program() or find_spec("xllamacpp")):
         raise ModelError(
             f"{name} needs llama.cpp, whose package (xllamacpp) is not installed; it has no wheel "
             "for some machines. Name a llama-server in AURORA_LLAMA_SERVER, or a model in --model."
         )
-    return weights.fetch(name)
+    return gguf_weights.fetch(name)
 
 
 def _convert(model: HubModel) -> Path | None:
@@ -48,7 +48,7 @@ def _convert(model: HubModel) -> Path | None:
     from aurora_cot.models.embedded import hub
 
     repo = model.publisher or model.repo
-    if weights.stored(model) and not publisher.is_here(repo):
+    if gguf_weights.stored(model) and not publisher.is_here(repo):
         if not _forced():
             if model.publisher:
                 _say_once(
@@ -63,9 +63,9 @@ def _convert(model: HubModel) -> Path | None:
         files = publisher.listing(repo)
         if not model.publisher and any(file.endswith(".gguf") for file in files):
             return None
-        return tuned.convert(repo, files)
+        return openvino_weights.convert(repo, files)
     except (hub.Unavailable, NoRoom) as error:
-        if _forced() or not (model.publisher or weights.stored(model)):
+        if _forced() or not (model.publisher or gguf_weights.stored(model)):
             raise
         _say_once(f"{error} Trying llama.cpp instead.")
         return None

@@ -7,13 +7,14 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from aurora_cot.core.errors import ModelError
 from aurora_cot.engine.orders import Launch, LaunchLlama
-from aurora_cot.models.embedded import child, engines, tuning, warm
+from aurora_cot.models.embedded import engines, processes, sizing, warm_client
 
 _START_SECONDS = 600
 # SmolLM3's template otherwise thinks aloud, and puts today's date before every prompt.
@@ -57,12 +58,16 @@ _held: dict[tuple[Path, str | None, int], _Held] = defaultdict(_Held)
 
 def serve(name: str) -> Endpoint:
     """The model's server. Blocks while it is fetched and started; one that died starts anew."""
-    program, threads = tuning.program(), tuning.threads()  # refused before any download
-    idle = warm.idle_seconds()
+    program, threads = sizing.program(), sizing.threads()  # refused before any download
+    idle = warm_client.idle_seconds()
     weights = engines.weights_for(name)
+    wanted = weights, program, threads, os.getpid()
     if idle:
-        warm.start(f"Starting {weights.name} on {engines.of(weights)}")
-    return warm.call(_hold, weights, program, threads, os.getpid())
+        warm_client.start(f"Starting {weights.name} on {engines.of(weights)}")
+        with suppress(warm_client.NotRunning):
+            endpoint: Endpoint = warm_client.request("hold", *wanted)
+            return endpoint
+    return hold(*wanted)
 
 
 def running() -> list[Endpoint]:
@@ -70,7 +75,8 @@ def running() -> list[Endpoint]:
     return [endpoint for held in list(_held.values()) if (endpoint := held.alive)]
 
 
-def _hold(weights: Path, program: str | None, threads: int, user: int) -> Endpoint:
+def hold(weights: Path, program: str | None, threads: int, user: int) -> Endpoint:
+    """The server of these weights, as a child of this process."""
     import psutil
 
     held = _held[weights, program, threads]
@@ -80,21 +86,21 @@ def _hold(weights: Path, program: str | None, threads: int, user: int) -> Endpoi
             return endpoint
         for other in list(_held.values()):  # a model that nobody uses gives up its memory
             if other.process and not any(map(psutil.pid_exists, list(other.users))):
-                child.stop(other.process)
-        held.process, held.endpoint = _start(tuning.plan(weights, program, threads))
+                processes.stop(other.process)
+        held.process, held.endpoint = _start(sizing.plan(weights, program, threads))
         return held.endpoint
 
 
 def _start(launch: Launch) -> tuple[subprocess.Popen[bytes], Endpoint]:
     address = f"http://127.0.0.1:{launch.port}"
     with tempfile.TemporaryFile() as log:
-        process = child.start(launch, stdout=log, stderr=log)
+        process = processes.start(launch, stdout=log, stderr=log)
         try:
             properties = _wait_until_ready(process, address, launch.api_key)
             if properties is None:
-                raise ModelError(_explain(launch, child.read_log(log)))
+                raise ModelError(_explain(launch, processes.read_log(log)))
         except BaseException:
-            child.stop(process)
+            processes.stop(process)
             raise
     template = properties.get("chat_template", "")
     is_smollm3 = all(switch in template for switch in _SMOLLM3_SWITCHES)
@@ -134,12 +140,12 @@ def _wait_until_ready(
 def _explain(launch: Launch, log: str) -> str:
     if not isinstance(launch, LaunchLlama):
         return (
-            f"OpenVINO could not serve {launch.alias} ({child.last_words(log)}); if "
+            f"OpenVINO could not serve {launch.alias} ({processes.last_words(log)}); if "
             f"{launch.weights} is damaged, delete it, or else set AURORA_ENGINE=llama.cpp."
         )
     # llama.cpp's first error is the cause; the rest report that it gave up.
     errors = re.findall(r"error(?: loading model)?: (.+)|^[\d.]* ?E (?:\w+: )?(.+)", log, re.M)
-    cause = child.last_words("".join(errors[0]) if errors else log)
+    cause = processes.last_words("".join(errors[0]) if errors else log)
     if "unknown model architecture" in cause:
         advice = "choose another model, or name a newer llama-server in AURORA_LLAMA_SERVER"
     elif "allocate" in log:

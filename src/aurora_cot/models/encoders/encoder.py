@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aurora_cot.models.embedded import tuning
+from aurora_cot.models.embedded import sizing
 from aurora_cot.models.encoders import files
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ class Encoder:
         """Each is read by itself, so its result does not depend on the others."""
         if not texts:
             return []
-        with ThreadPoolExecutor(tuning.threads()) as workers:
+        with ThreadPoolExecutor(sizing.threads()) as workers:
             return list(workers.map(partial(_read, *self.load(), layers), texts))
 
 
@@ -91,7 +91,7 @@ def _open(folder: Path, most_tokens: int) -> tuple["Tokenizer", Any]:
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = tuning.threads()
+    options.intra_op_num_threads = sizing.threads()
     # A thread that spins while it waits takes a core from the chat model.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_cpu_mem_arena = False  # it would keep what the longest text needed

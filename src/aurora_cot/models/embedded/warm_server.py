@@ -16,17 +16,17 @@ from typing import Any
 
 import psutil
 
-from aurora_cot.models.embedded import server, warm
+from aurora_cot.models.embedded import server, warm_client
 
 _CHECK_SECONDS = 0.5
 
 
-class Keeper:
+class WarmServer:
     def __init__(self) -> None:
         self._key = secrets.token_bytes(32)
         self._lock = threading.Lock()
         self._users = {psutil.Process().parent()} - {None}
-        self._idle = warm.idle_seconds()
+        self._idle = warm_client.idle_seconds()
         self._last_used = time.monotonic()
         self._ending = threading.Event()
 
@@ -38,11 +38,11 @@ class Keeper:
             while not self._ending.wait(_CHECK_SECONDS):
                 self._end_if_unused()
             if self._is_current():
-                warm.record_path().unlink()
+                warm_client.record_path().unlink()
 
     def _publish(self, address: object) -> None:
-        record = {"address": address, "key": self._key.hex(), "version": warm.version()}
-        path = warm.record_path()
+        record = {"address": address, "key": self._key.hex(), "version": warm_client.version()}
+        path = warm_client.record_path()
         descriptor, draft = tempfile.mkstemp(dir=path.parent)  # only its owner can read it
         with os.fdopen(descriptor, "w", encoding="utf-8") as file:
             json.dump(record, file)
@@ -50,7 +50,7 @@ class Keeper:
         print(flush=True)
 
     def _is_current(self) -> bool:
-        return warm.read_record().get("key") == self._key.hex()
+        return warm_client.read_record().get("key") == self._key.hex()
 
     def _end_if_unused(self) -> None:
         with self._lock:
@@ -66,6 +66,7 @@ class Keeper:
                 threading.Thread(target=self._answer, args=[listener.accept()], daemon=True).start()
 
     def _answer(self, connection: Any) -> None:
+        actions: dict[str, Callable[..., Any]] = {"join": self._join, "hold": server.hold}
         with connection, suppress(OSError, EOFError, AuthenticationError):
             deliver_challenge(connection, self._key)
             answer_challenge(connection, self._key)
@@ -73,17 +74,16 @@ class Keeper:
             if self._ending.is_set():
                 return
             try:
-                connection.send((False, self._call(*details) if verb == "call" else self._status()))
+                connection.send((False, actions.get(verb, self._status)(*details)))
             except Exception as error:
                 connection.send((True, error))
             if verb == "stop":
                 self._ending.set()
 
-    def _call(self, user: int, idle: float, function: Callable[..., Any], arguments: Any) -> Any:
+    def _join(self, user: int, idle: float) -> None:
         with self._lock:
             self._users.add(psutil.Process(user))
             self._idle = idle
-        return function(*arguments)
 
     def _status(self) -> dict[str, Any]:
         """Plain values, which every version can read."""
@@ -105,4 +105,4 @@ def _is_alive(process: psutil.Process) -> bool:
 
 
 if __name__ == "__main__":
-    Keeper().run()
+    WarmServer().run()

@@ -1,29 +1,22 @@
-"""The warm server, as a command sees it: one process that keeps a user's models loaded.
-
-It runs functions of this package on request, so whatever they cache outlives the command.
-"""
+"""The warm server, as a command sees it: one process that keeps the embedded model loaded."""
 
 import json
 import math
 import os
 import subprocess
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client
 from pathlib import Path
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any
 
-import aurora_cot
+from aurora_cot import engine
 from aurora_cot.core.errors import InputError, ModelError
-from aurora_cot.models.embedded import child
+from aurora_cot.models.embedded import processes
 from aurora_cot.runtime import progress
 from aurora_cot.storage.digest import digest
 from aurora_cot.storage.home import folder, home
-
-Result = TypeVar("Result")
-Arguments = TypeVarTuple("Arguments")
 
 
 class NotRunning(Exception):
@@ -39,29 +32,22 @@ def idle_seconds() -> float:
     raise InputError(f"AURORA_ENGINE_IDLE is {named!r}; give a number of seconds, or 0.")
 
 
-def call(function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
-    """Run a module's function in the warm server if there is one, and otherwise here."""
-    if (idle := idle_seconds()) and read_record().get("version") == version():
-        with suppress(NotRunning):
-            result: Result = request("call", os.getpid(), idle, function, arguments)
-            return result
-    return function(*arguments)
-
-
 def start(announcement: str) -> None:
-    """Leave a server of this very version running. One that it replaces ends by itself."""
+    """Become a user of a server of this very version. One that it replaces ends by itself."""
     from filelock import FileLock
 
     with FileLock(folder("engine") / "start.lock"):
         record = read_record()
         if record.get("version") == version():
             with suppress(NotRunning):
-                request("call", os.getpid(), idle_seconds(), version, ())
+                request("join", os.getpid(), idle_seconds())
                 return
         if not record:
             progress.notice(f"{announcement}; it stays loaded for {idle_seconds():g} idle seconds.")
         quiet = {"stdin": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        process = child.spawn("aurora_cot.models.embedded.keeper", stdout=subprocess.PIPE, **quiet)
+        process = processes.spawn(
+            "aurora_cot.models.embedded.warm_server", stdout=subprocess.PIPE, **quiet
+        )
         assert process.stdout
         with process.stdout:
             if not process.stdout.readline():
@@ -94,6 +80,6 @@ def read_record() -> dict[str, Any]:
 
 @cache
 def version() -> str:
-    """Changes with any upgrade, edit or other copy of the package."""
-    sources = Path(aurora_cot.__file__).parent.rglob("*.py")
+    """Changes with any upgrade, edit or other copy of the code that the server runs."""
+    sources = [path for at in (engine.__file__, __file__) for path in Path(at).parent.glob("*.py")]
     return digest(sorted((str(path), path.stat().st_mtime_ns) for path in sources))

@@ -10,7 +10,7 @@ from aurora_cot.models.embedded import publisher
 from aurora_cot.models.embedded.names import HubModel, parse
 from aurora_cot.runtime import progress
 
-# Part of a converted file's name. Raise it when `convert` changes what it writes.
+# Part of a converted file's name. Raise it when `gguf_conversion` changes what it writes.
 _CONVERSION = "aurora-v1"
 _SHARD = re.compile(r"(.+)-\d{5}-of-(\d{5})\.gguf")
 
@@ -94,14 +94,14 @@ def _shards(file: str) -> list[str]:
 
 
 def _convert(repo: str, files: Collection[str]) -> Path:
-    from aurora_cot.models.embedded import convert
+    from aurora_cot.models.embedded import gguf_conversion
 
     sources = publisher.download(repo, files)
     path = _converted_path(repo)
     draft = path.with_suffix(".part")
     draft.unlink(missing_ok=True)  # a killed conversion's, which would count against the free space
     try:
-        convert.write_gguf(repo, sources, draft)
+        gguf_conversion.write_gguf(repo, sources, draft)
         with draft.open("r+b") as file:
             os.fsync(file.fileno())
         path.with_suffix(".size").write_text(str(draft.stat().st_size), "utf-8")

@@ -12,8 +12,8 @@ import pytest
 from click.testing import CliRunner
 
 from aurora_cot.cli import main
-from aurora_cot.core.errors import InputError
-from aurora_cot.models.embedded import names, warm
+from aurora_cot.core.errors import InputError, ModelError
+from aurora_cot.models.embedded import warm_client
 from tests.models.embedded.test_server import LLAMA_SERVER, posix, program
 
 COMMAND = """
@@ -27,8 +27,8 @@ print(serve(sys.argv[1]).base_url)
 def stopped_afterwards(isolated_user, monkeypatch):
     monkeypatch.setenv("AURORA_ENGINE_IDLE", "60")
     yield
-    with suppress(warm.NotRunning):
-        warm.request("stop")
+    with suppress(warm_client.NotRunning):
+        warm_client.request("stop")
 
 
 @pytest.fixture
@@ -47,8 +47,8 @@ def engine(verb):
     return CliRunner().invoke(main, ["engine", verb]).output
 
 
-def keeper():
-    return psutil.Process(warm.request("status")["pid"])
+def warm_server():
+    return psutil.Process(warm_client.request("status")["pid"])
 
 
 def ends(process):
@@ -64,7 +64,7 @@ def test_commands_that_start_together_share_one_server_until_it_is_stopped(comma
     assert "a.gguf on llama.cpp" in engine("status")
     command("b")
     assert "a.gguf" not in engine("status")
-    processes = [keeper(), *keeper().children(recursive=True)]
+    processes = [warm_server(), *warm_server().children(recursive=True)]
     assert engine("stop") == "Stopped.\n"
     assert all(map(ends, processes))
     assert engine("stop") == "Not running.\n"
@@ -74,45 +74,47 @@ def test_commands_that_start_together_share_one_server_until_it_is_stopped(comma
 def test_it_ends_by_itself_when_idle(command, monkeypatch):
     monkeypatch.setenv("AURORA_ENGINE_IDLE", "2")
     command()
-    assert ends(keeper())
-    assert not warm.record_path().exists()
+    assert ends(warm_server())
+    assert not warm_client.record_path().exists()
 
 
 def test_a_killed_or_older_server_is_replaced_without_a_word(caplog):
-    warm.start("Starting")
+    warm_client.start("Starting")
     caplog.clear()
-    (killed := keeper()).kill()
+    (killed := warm_server()).kill()
     assert ends(killed)
-    assert warm.call(os.getpid) == os.getpid()
-    warm.start("Starting")
-    older = keeper()
-    warm.record_path().write_text(json.dumps(warm.read_record() | {"version": "0"}), "utf-8")
-    warm.start("Starting")
-    assert warm.call(os.getpid) not in (os.getpid(), killed.pid, older.pid)
+    assert engine("status").startswith("Not running.")
+    warm_client.start("Starting")
+    older = warm_server()
+    warm_client.record_path().write_text(
+        json.dumps(warm_client.read_record() | {"version": "0"}), "utf-8"
+    )
+    warm_client.start("Starting")
+    assert warm_server().pid not in (killed.pid, older.pid)
     assert not caplog.text
     older.kill()  # this test is still its user
 
 
 @posix
-def test_only_its_owner_reaches_it_and_errors_come_back_whole():
-    warm.start("Starting")
-    address = warm.read_record()["address"]
-    assert warm.record_path().stat().st_mode & 0o077 == 0
+def test_only_its_owner_reaches_it_and_errors_come_back_whole(tmp_path):
+    warm_client.start("Starting")
+    address = warm_client.read_record()["address"]
+    assert warm_client.record_path().stat().st_mode & 0o077 == 0
     with pytest.raises(AuthenticationError):
         Client(address, authkey=b"guess")
-    with pytest.raises(InputError, match="names no embedded model"):
-        warm.call(names.parse, "local:?")
+    with pytest.raises(ModelError, match=r"could not serve absent\.gguf"):
+        warm_client.request("hold", tmp_path / "absent.gguf", None, 1, os.getpid())
 
 
 @posix
 def test_from_python_nothing_outlives_the_host_unless_it_asks(command, monkeypatch):
     monkeypatch.delenv("AURORA_ENGINE_IDLE")
     command()
-    assert not warm.record_path().exists()
+    assert not warm_client.record_path().exists()
 
 
 @pytest.mark.parametrize("value", ["soon", "-1", "nan"])
 def test_a_bad_idle_time_is_named(monkeypatch, value):
     monkeypatch.setenv("AURORA_ENGINE_IDLE", value)
     with pytest.raises(InputError, match="AURORA_ENGINE_IDLE"):
-        warm.idle_seconds()
+        warm_client.idle_seconds()
