@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from aurora_cot.words import STOP_WORDS, WORD, keywords, without_clitics
+from aurora_cot.text.words import STOP_WORDS, WORD, keywords, without_clitics
 
 MOST_TERMS = 3
 _MOST_WORDS = 8

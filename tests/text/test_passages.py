@@ -1,6 +1,6 @@
 import pytest
 
-from aurora_cot.knowledge.splitting import split
+from aurora_cot.text.passages import split
 
 
 def test_passages_end_at_sentences_and_not_at_initials():

@@ -1,0 +1,1 @@
+"""What code can tell exactly about a text: its sentences, words, numbers, dates and sums."""
