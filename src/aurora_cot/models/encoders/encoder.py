@@ -94,7 +94,8 @@ def _open(folder: Path, most_tokens: int) -> tuple["Tokenizer", Any]:
     options.intra_op_num_threads = sizing.threads()
     # A thread that spins while it waits takes a core from the chat model.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.enable_cpu_mem_arena = False  # it would keep what the longest text needed
+    # These would keep what the longest text needed, and a plan for each length.
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
     options.log_severity_level = 4  # faults are raised, and need not be printed too
     try:
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
