@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -45,13 +45,13 @@ def without_inventions(value: JsonValue, schema: Rules, text: str) -> JsonValue:
     stated = set() if _SPAN.search(text) else set(filter(_ISO_DATE.match, dates.stated_in(text)))
 
     def mend(leaf: JsonValue, allowed: list[Rules]) -> JsonValue:
-        if not isinstance(leaf, str) or leaf in _labels(allowed):
+        if not isinstance(leaf, str) or leaf in labels(allowed):
             return leaf
         if (day := _ISO_DATE.fullmatch(leaf)) and day[1] not in numbers:
             same_day = [each for each in stated if each[4:] == leaf[4:]]
             if len(same_day) == 1:
                 return same_day[0]
-        if "null" not in _types(allowed):
+        if "null" not in types(allowed):
             return leaf
         if day:
             return leaf if numbers & {day[1], day[1][2:], day[2].lstrip("0")} else None
@@ -64,16 +64,16 @@ def without_inventions(value: JsonValue, schema: Rules, text: str) -> JsonValue:
 
 
 def _respelt(leaf: JsonValue, allowed: list[Rules]) -> JsonValue:
-    types, labels = _types(allowed), _labels(allowed)
-    if type(leaf) is int and "string" in types and not types & {"integer", "number"}:
+    kinds, options = types(allowed), labels(allowed)
+    if type(leaf) is int and "string" in kinds and not kinds & {"integer", "number"}:
         return str(leaf)
-    if not isinstance(leaf, str) or leaf in labels:
+    if not isinstance(leaf, str) or leaf in options:
         return leaf
-    if same := [label for label in labels if str(label).casefold() == leaf.casefold()]:
+    if same := [label for label in options if str(label).casefold() == leaf.casefold()]:
         return same[0]
-    if "null" in types and _NOTHING.fullmatch(leaf):
+    if "null" in kinds and _NOTHING.fullmatch(leaf):
         return None
-    if types and "string" not in types and re.fullmatch(r"true|false|-?[\d.]{1,30}", leaf):
+    if kinds and "string" not in kinds and re.fullmatch(r"true|false|-?[\d.]{1,30}", leaf):
         with suppress(ValueError):
             return json.loads(leaf)  # type: ignore[no-any-return]
     if any(each.get("format") == "date" for each in allowed) and not _EITHER_WAY.fullmatch(leaf):
@@ -82,7 +82,7 @@ def _respelt(leaf: JsonValue, allowed: list[Rules]) -> JsonValue:
 
 
 def _walk(value: JsonValue, rules: object, root: Rules, mend: Mend) -> JsonValue:
-    allowed = list(_alternatives(rules, root, _DEEPEST))
+    allowed = list(alternatives(rules, root))
     if not isinstance(value, dict | list):
         return mend(value, allowed)
     key = "properties" if isinstance(value, dict) else "items"
@@ -91,19 +91,33 @@ def _walk(value: JsonValue, rules: object, root: Rules, mend: Mend) -> JsonValue
         return value
     if isinstance(value, list):
         return [_walk(item, inner[0], root, mend) for item in value]
-    return {name: _walk(each, inner[0].get(name), root, mend) for name, each in value.items()}
+    spelt = {_bare(name): name for name in inner[0] if name not in value}
+    required = {name for each in allowed for name in each.get("required", ())}
+    mended = {}
+    for written, each in value.items():
+        name = written if written in inner[0] else spelt.get(_bare(written), written)
+        mended[name] = _walk(each, inner[0].get(name), root, mend)
+        kinds = types(alternatives(inner[0].get(name), root))
+        if mended[name] is None and kinds and "null" not in kinds and name not in required:
+            del mended[name]
+    return mended
 
 
-def _alternatives(rules: object, root: Rules, depth: int) -> Iterator[Rules]:
+def _bare(key: str) -> str:
+    return "".join(filter(str.isalnum, key.casefold()))
+
+
+def alternatives(rules: object, root: Rules, depth: int = _DEEPEST) -> Iterator[Rules]:
     if not isinstance(rules, dict) or not depth:
         return
     yield rules
-    target = root.get("$defs", {}).get(str(rules.get("$ref")).removeprefix("#/$defs/"))
+    defined = root.get("$defs") or root.get("definitions") or {}
+    target = defined.get(str(rules.get("$ref")).rpartition("/")[2])
     for each in (target, *rules.get("anyOf", ()), *rules.get("oneOf", ())):
-        yield from _alternatives(each, root, depth - 1)
+        yield from alternatives(each, root, depth - 1)
 
 
-def _types(allowed: list[Rules]) -> set[str]:
+def types(allowed: Iterable[Rules]) -> set[str]:
     named = (each.get("type", []) for each in allowed)
     return {name for names in named for name in ([names] if isinstance(names, str) else names)}
 
@@ -113,5 +127,5 @@ def _is_a_name(allowed: list[Rules]) -> bool:
     return any(re.search(r"(?i)\bname\b", note) for note in notes)
 
 
-def _labels(allowed: list[Rules]) -> list[JsonValue]:
+def labels(allowed: list[Rules]) -> list[JsonValue]:
     return [label for each in allowed for label in each.get("enum", ())]

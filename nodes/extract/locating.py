@@ -1,0 +1,66 @@
+"""Where a value stands in a text, however the text spells it. No model is asked."""
+
+import re
+from decimal import Decimal
+
+from aurora_cot.text.dates import moments
+from aurora_cot.text.figures import Figure, figures, follows
+from aurora_cot.text.quantities import Quantity, quantities
+from aurora_cot.text.sentences import sentence_spans
+from aurora_cot.text.words import terms
+
+Span = tuple[int, int]
+
+_LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\ud7ff]"  # of a script whose words have edges
+
+
+def spans(value: object, text: str) -> list[Span]:
+    """Each place of a string, number or date: 2 years is found in "two (2) years"."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return []
+    if not isinstance(value, str):
+        return _places(Quantity(0, 0, Decimal(str(value))), text)
+    words = re.findall(r"[^\W_]+", value)
+    if not words or (value.islower() and not terms(value)):  # "me" stands in any message
+        return []
+    spelt = r"[\W_]{0,4}".join(map(re.escape, words))
+    if found := list(re.finditer(rf"(?<!{_LETTER}){spelt}(?!{_LETTER})", text, re.IGNORECASE)):
+        return [match.span() for match in found]
+    stated = figures(value)
+    in_figures = {term for figure in stated for term in terms(value[figure.start : figure.end])}
+    if not stated or not {*terms(value)} - in_figures <= {*terms(text)}:
+        return []
+    places = [_places(figure, text) for figure in stated]
+    return places[0] if all(places) else []
+
+
+def sentence_at(span: Span, text: str) -> str:
+    around = [(a, b) for a, b in sentence_spans(text) if a < span[1] and b > span[0]] or [span]
+    return text[min(around[0][0], span[0]) : max(around[-1][1], span[1])]
+
+
+def may_be_worked_out(value: object, text: str) -> bool:
+    """Whether the text has the makings of a number or a date, as of a total or a lease's end."""
+    if not isinstance(value, str):
+        return len(quantities(text)) > 1
+    years = {moment.year for moment in moments(text) if moment.year}
+    reached = (m.year in years or (years and _has_long_span(text)) for m in moments(value))
+    return any(reached)
+
+
+def with_year_mended(value: object, text: str) -> object:
+    """A small model copies a date's day, and writes the year that it was trained in."""
+    dated = [m for m in moments(value) if m.iso == value] if isinstance(value, str) else []
+    if not (dated and dated[0].year and dated[0].day) or _has_long_span(text):
+        return value
+    day = dated[0].month, dated[0].day
+    same_day = {m.iso for m in moments(text) if m.year and (m.month, m.day) == day}
+    return same_day.pop() if len(same_day) == 1 and str(dated[0].year) not in text else value
+
+
+def _has_long_span(text: str) -> bool:
+    return any(quantity.unit in ("month", "year") for quantity in quantities(text))
+
+
+def _places(figure: Figure, text: str) -> list[Span]:
+    return [(given.start, given.end) for given in figures(text) if follows(figure, given)]

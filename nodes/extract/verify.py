@@ -1,0 +1,181 @@
+"""Checks each value: code finds where it stands, and the verifier reads it as a claim."""
+
+import asyncio
+import json
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from aurora_cot.answers import fields
+from aurora_cot.answers.fields import Path
+from aurora_cot.core.state import CheckedClaim, Passage, Update, Verdict
+from aurora_cot.models.structured import json_in
+from aurora_cot.nodes.extract import locating, options
+from aurora_cot.nodes.extract.election import deciding, elect
+from aurora_cot.nodes.extract.state import Extraction, Leaf
+from aurora_cot.nodes.run import Run
+from aurora_cot.nodes.typed_output.schema import Schema
+from aurora_cot.runtime.concurrency import in_thread
+from aurora_cot.text.dates import moments
+from aurora_cot.text.words import terms
+from aurora_cot.verifiers import Claim
+from aurora_cot.verifiers.base import read_findings
+from aurora_cot.verifiers.local import LocalVerifier
+
+_OPPOSITE: dict[Verdict, Verdict] = {"supported": "contradicted", "contradicted": "supported"}
+_MOST_RIVALS = 8
+
+
+async def verify(state: Extraction, run: Run) -> Update:
+    values = elect(state, run.deps.response_format)
+    if not state["checked"]:
+        return {"values": values, "leaves": []}
+    known = {str((leaf["path"], leaf["value"])): leaf for leaf in state.get("leaves", [])}
+    leaves = []
+    for path, value in fields.leaves(values):
+        leaf = known.get(str((path, value)))
+        if value is None:  # a value that was withdrawn keeps the reason
+            leaf = next(
+                (each | {"value": None} for each in known.values() if each["path"] == path), None
+            )
+        elif not leaf:
+            leaf = await _Field(path, values, state, run).checked(value)
+        if leaf:
+            values = fields.replaced(values, path, leaf["value"])
+            leaves.append(leaf)
+    return {"values": values, "leaves": leaves}
+
+
+class _Field:
+    def __init__(self, path: Path, values: dict[str, Any], state: Extraction, run: Run) -> None:
+        schema: Schema = run.deps.response_format
+        self.path, self.run, self.instructions = path, run, state["instructions"]
+        self.meaning = schema.meaning(path)
+        self.readings = deciding(state, str(path[0]))
+        read = sorted({number for reading in self.readings for number in reading["passages"]})
+        self.passages = [state["passages"][number] for number in read]
+        self.in_list = any(isinstance(step, int) for step in path)
+        # An item's other values belong to the one that names it.
+        name = fields.name_of_item(values, path)
+        self.owner = name[1] if name and name[0] != path else ""
+        if self.owner:
+            self.passages = self._holding(self.owner, and_next=True) or self.passages
+
+    async def checked(self, value: Any) -> Leaf:
+        if isinstance(value, bool) or self.meaning.labels:
+            return await self._chosen(value)
+        return await self._copied(value)
+
+    async def _copied(self, value: Any) -> Leaf:
+        text = "\n".join(passage["text"] for passage in self.passages)
+        if not (holding := self._holding(value)):
+            value = locating.with_year_mended(value, text)
+            holding = self._holding(value)
+        # Of a list, the text's other items contradict nothing.
+        passages = holding if holding and self.in_list and not self.owner else self.passages
+        if not holding:
+            leaf = await self._read(value, str(value), passages, stands=0.0)
+            if self.in_list and str(value).istitle() and not leaf["unfounded"]:
+                leaf |= {"verdict": "unsupported", "unfounded": True}  # a name is not paraphrased
+            elif leaf["verdict"] == "unsupported":
+                leaf["unfounded"] = await in_thread(lambda: self._is_made_up(leaf, text))
+            return leaf
+        places = [(p, span) for p in holding for span in locating.spans(value, p["text"])]
+        quotes = [(locating.sentence_at(span, p["text"]), p, span) for p, span in places]
+        topic = {*terms(f"{self.meaning.name} {self.meaning.description} {self.owner}")}
+        quote, passage, (start, end) = max(quotes, key=lambda q: len(topic & {*terms(q[0])}))
+        leaf = await self._read(value, passage["text"][start:end], passages, stands=1.0)
+        shows_it = leaf["verdict"] == "supported" and locating.spans(value, leaf["quote"] or "")
+        if leaf["verdict"] != "contradicted" and not shows_it:
+            leaf |= {"quote": quote, "passage": passage}
+        return leaf
+
+    async def _chosen(self, value: Any) -> Leaf:
+        is_weak = self.run.deps.model.is_embedded and self.readings[0]["purpose"] != "escalate"
+        if is_weak and not self.in_list:
+            value = await in_thread(lambda: self._scored(value))
+        leaf = await self._read(value, str(value), self.passages)
+        if leaf["verdict"] != "contradicted":
+            # Only one's own sources have to speak of it: a label for a message is a judgment.
+            silent = isinstance(value, bool) and not leaf["quote"] and self.run.plan.sources_only
+            return leaf | {"unfounded": silent and self.meaning.nullable}
+        rivals = [each for each in self.meaning.labels or (True, False) if each != value]
+        read = (self._read(each, str(each), self.passages) for each in rivals[:_MOST_RIVALS])
+        best = max(await asyncio.gather(*read), key=lambda rival: rival["score"], default=leaf)
+        if best["verdict"] == "supported":
+            return leaf | {"instead": best}
+        return leaf | {"verdict": "unsupported", "unfounded": False}
+
+    def _scored(self, written: Any) -> Any:
+        texts = [passage["text"] for passage in self.passages]
+        if not isinstance(written, bool):
+            chosen = options.label(self._subjects()[-1], self.meaning.labels, texts)
+            return written if chosen is None else chosen
+        return bool(options.flag(self._claims(True, "")[0], texts))
+
+    async def _read(
+        self, value: Any, words: str, passages: Sequence[Passage], stands: float | None = None
+    ) -> Leaf:
+        """`words` are the value as the text spells it."""
+        findings = await self._verify(self._claims(value, words), passages)
+        # One wording that is borne out is enough, and so is one that is denied, failing that.
+        order = ("unsupported", "contradicted", "supported")
+        found = max(findings, key=lambda each: (order.index(each["verdict"]), each["score"]))
+        verdict, score = found["verdict"], found["score"]
+        if value is False:
+            verdict = _OPPOSITE.get(verdict, verdict)
+            score = (1 - score) / (2 if verdict == "unsupported" else 1)
+        chances = [c for r in self.readings if (c := r["chances"].get(json.dumps(value)))]
+        if verdict != "contradicted" and stands is not None:
+            score = fmean([score, stands, *chances[:1]])
+        return Leaf(
+            path=self.path,
+            claim=f"It is false that: {found['text']}" if value is False else found["text"],
+            value=value,
+            verdict=verdict,
+            score=round(score, 4),
+            quote=found["quote"],
+            passage=found["passage"],
+            unfounded=verdict == "contradicted",
+        )
+
+    async def _verify(self, texts: list[str], passages: Sequence[Passage]) -> list[CheckedClaim]:
+        async def ask(prompt: str) -> str:
+            return (await self.run.ask(prompt)).text
+
+        claims, plan = [Claim(text) for text in texts], self.run.plan
+        findings: object = [{"verdict": "unsupported"}] * len(claims)
+        if plan.check or plan.sources_only:
+            findings = await (self.run.deps.verifier or LocalVerifier()).verify(
+                claims, passages, ask
+            )
+        return read_findings(findings, claims, "The verifier")
+
+    def _claims(self, value: Any, words: str) -> list[str]:
+        """A flag's claim is that it is true."""
+        whose = f"{self.owner}: " if self.owner else ""
+        if isinstance(value, bool):
+            return [f"{whose}{self.meaning.description or self.meaning.name.capitalize()}."]
+        if fields.is_prose(value) and value.endswith("."):
+            return [value]
+        verb = "include" if isinstance(self.path[-1], int) else "is"
+        return [f"{whose}{subject} {verb} {words}." for subject in self._subjects()]
+
+    def _subjects(self) -> list[str]:
+        return [*filter(None, [self.meaning.description, f"The {self.meaning.name or 'answer'}"])]
+
+    def _holding(self, value: object, and_next: bool = False) -> list[Passage]:
+        held = {n for n, p in enumerate(self.passages) if locating.spans(value, p["text"])}
+        return [p for n, p in enumerate(self.passages) if n in held or (and_next and n - 1 in held)]
+
+    def _is_made_up(self, leaf: Leaf, text: str) -> bool:
+        """Of a value that does not stand in the text, and that the verifier could not confirm."""
+        value, instructions = leaf["value"], self.instructions
+        if locating.spans(value, instructions):  # it is an example's, unless it is today's date
+            return not moments(str(value)) or any(json_in(instructions))
+        if fields.is_prose(value) and not self.in_list:
+            return self.run.plan.sources_only and not leaf["quote"]
+        if not isinstance(value, str) or moments(value):
+            worked_out = locating.may_be_worked_out(value, f"{instructions}\n{text}")
+            return self.run.plan.sources_only or not worked_out
+        return self.in_list or not options.flag(leaf["claim"], [p["text"] for p in self.passages])
