@@ -22,7 +22,7 @@ import psutil
 
 from aurora_cot.knowledge.documents import Folder, read_document
 from aurora_cot.models import embedder
-from tests.knowledge.documents import files
+from tests.documents import files
 from tests.knowledge.fakes import BagOfWords
 
 PROSE = ["The gate of the north yard opens at six in the morning and is shut again by the"] * 20

@@ -254,7 +254,7 @@ def test_a_workbooks_formats_and_escapes_change_no_value(tmp_path, value, number
         ("q.json", '[{"Frage": "Why?"}]', "question_column", "Frage"),
         ("q.csv", "question,expected,target\nWhy?,a,b\n", "answer_column", "target"),
         ("q.csv", "id~question\n1~Why?\n", "delimiter", "~"),
-        ("q.csv", "question,by\nWhy?,東京、名前\n".encode("shift_jis"), "encoding", "shift_jis"),
+        ("q.csv", "question\nWhy?\n".encode("cp500"), "encoding", "cp500"),
         ("q.xlsx", {"A": [["question"], ["How?"]], "B": [["question"], ["Why?"]]}, "sheet", "b"),
     ],
 )
@@ -267,7 +267,7 @@ def test_an_ambiguous_file_names_the_flag_that_settles_it(read, name, content, o
 @pytest.mark.parametrize(
     ("name", "content", "options", "cause"),
     [
-        ("q.csv", "", {}, "no questions"),
+        ("q.csv", "", {}, "it is empty"),
         ("q.csv", "id,question\n", {}, "no questions"),
         ("q.csv", "id,question\n1,Why?\n2,If so, why?\n", {}, "line 3 has 3 cells"),
         ("q.csv", 'id,question\n1,"Why?\n2,How?\n', {}, "line 2 has a stray quote"),
@@ -311,7 +311,7 @@ def test_an_overlong_cell_is_refused(read):
 def test_a_huge_file_is_refused_unread(tmp_path):
     with (tmp_path / "q.csv").open("wb") as file:
         file.truncate(reader.MAX_FILE_BYTES + 1)
-    with pytest.raises(InputError, match="larger than 100 MB"):
+    with pytest.raises(InputError, match="limit of 100 MB"):
         next(read_rows(tmp_path / "q.csv"))
 
 
@@ -319,5 +319,5 @@ def test_a_workbook_that_unpacks_hugely_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 10**6)
     with zipfile.ZipFile(tmp_path / "q.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * (10**6 + 1))
-    with pytest.raises(InputError, match="unpacks to over 1 MB"):
+    with pytest.raises(InputError, match="unpacks to over the limit of 1 MB"):
         next(read_rows(tmp_path / "q.xlsx"))

@@ -1,9 +1,8 @@
 """Documents that a caller hands over, with a question or from a retriever, as passages."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from pathlib import PureWindowsPath
 from typing import Any, cast
 
 from langchain_core.documents import Document
@@ -11,8 +10,10 @@ from pydantic_core import to_jsonable_python
 
 from aurora_cot.core.errors import InputError
 from aurora_cot.core.state import Passage
-from aurora_cot.knowledge.documents import read_document
-from aurora_cot.knowledge.splitting import DOCUMENT_WORDS, printable, split
+from aurora_cot.documents import blocks_of, passages_of
+from aurora_cot.documents.limits import Unreadable
+from aurora_cot.documents.reading import briefly
+from aurora_cot.text.passages import printable
 
 MOST_DOCUMENTS = 10_000
 MOST_CHARACTERS = 2_000_000
@@ -20,8 +21,7 @@ MOST_METADATA = 20_000
 """Bytes of JSON a document: each of its passages carries a copy."""
 
 _PLACES = {"file": str, "page": int, "slide": int, "sheet": str, "heading": str}
-_WITHIN_TEXT = ("text", "location", "heading")
-_TABLE = re.compile(r"^[ |:]*-+[ :]*\|[-| :]*\r?$|<table\b", re.MULTILINE | re.IGNORECASE)
+_CITED = {"id", "title", "source", "location", "own"}
 _FORMS = 'a string, a LangChain Document or {"text": ..., "id": ..., "title": ..., "source": ...}'
 
 
@@ -49,12 +49,42 @@ def read_question_documents(given: object) -> list[Passage]:
     return passages
 
 
+def passages_in(document: Document, fallback: str) -> list[Passage]:
+    """Its text is read as a file's is. `fallback` is its source, if it names none."""
+    cited = cited_as(document, fallback)
+    if stated := briefly({k: v for k, v in document.metadata.items() if k not in _CITED}):
+        cited["metadata"] = stated
+    try:
+        pieces = passages_of(blocks_of(document.page_content))
+    except Unreadable as error:
+        raise InputError(f"Cannot read {cited['title']}: {error}.") from error
+    return [
+        cast(
+            Passage,
+            {**({"location": p.location} if p.place else {}), **p.place, **cited, "text": p.text},
+        )
+        for p in pieces
+    ]
+
+
 def cited_as(document: Document, fallback: str) -> Passage:
     """A passage without text, that says where the document's passages are from."""
+    metadata = document.metadata
     source = _first(document, "source", "url") or fallback
-    title = _first(document, "title") or re.split(r"[\\/]", source.rstrip("\\/"))[-1]
-    passage = Passage(text="", title=title, source=source, own=True)
-    page = _first(document, "page_label", "page_number", "page")
+    title = _first(document, "title") or PureWindowsPath(source).name or source
+    places = {
+        key: metadata[key] for key, kind in _PLACES.items() if type(metadata.get(key)) is kind
+    }
+    # LangChain's PDF loaders count pages from 0, and say how many there are.
+    counted = "location" not in metadata and metadata.keys() & {"total_pages", "page_label"}
+    if "page" in places and (counted or not places["page"]):
+        places["page"] += 1
+    passage = cast(Passage, {"text": "", "title": title, "source": source, "own": True, **places})
+    page = (
+        _first(document, "page_label", "page_number")
+        or places.get("page")
+        or _first(document, "page")
+    )
     if location := _first(document, "location") or (page and f"page {page}"):
         passage["location"] = location
     if identifier := document.id or _first(document, "id"):
@@ -83,25 +113,9 @@ def _document(item: object, number: int) -> Document:
 
 def _read(document: Document, number: int) -> Iterator[Passage]:
     name = document.id or _first(document, "id", "title") or f"document {number}"
-    cited = cited_as(document, name)
-    metadata = document.metadata
-    places = {
-        key: metadata[key] for key, kind in _PLACES.items() if type(metadata.get(key)) is kind
-    }
-    shown = {"id", "title", "source", "location", "own"}
-    if rest := {key: value for key, value in metadata.items() if key not in shown}:
-        cited["metadata"] = _as_json(rest, number)
-    for piece in _pieces(document.page_content):
-        yield cast(Passage, {**piece, **cited, **places, "text": piece["text"]})
-
-
-def _pieces(text: str) -> list[dict[str, object]]:
-    """Text with a Markdown or HTML table is read as a file is, so that rows name their columns."""
-    if _TABLE.search(text):
-        with suppress(InputError):
-            read = read_document("text.md", printable(text).encode()).passages
-            return [{k: v for k, v in p.items() if k in _WITHIN_TEXT} for p in read]
-    return [{"text": piece} for piece in split(text, DOCUMENT_WORDS)]
+    rest = _as_json({k: v for k, v in document.metadata.items() if k not in _CITED}, number)
+    for passage in passages_in(document, name):
+        yield {**passage, "metadata": rest} if rest else passage
 
 
 def _as_json(metadata: dict[str, Any], number: int) -> dict[str, Any]:

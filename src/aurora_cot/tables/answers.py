@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from aurora_cot.documents.limits import Unreadable
 from aurora_cot.tables.headings import Tiers, best_matches, listed, tiers
 from aurora_cot.tables.reader import reading, records
-from aurora_cot.tables.row import NoHeader, Row, TableOptions, Unreadable
-from aurora_cot.tables.text import as_text
+from aurora_cot.tables.row import NoHeader, Row, TableOptions, as_text
 
 # Beside a "response", an "answer" is more likely to be the known one.
 _ANSWER = ("answer_to_check", "response", "answer", "summary", "output")
@@ -31,7 +31,7 @@ class Answers:
 
 
 def read_answers(path: Path, options: TableOptions) -> Answers:
-    with reading(path, options):
+    with reading(path):
         found, answer = _with_answers(path, options)
         others = {heading: None for record in found for heading in record if heading != answer}
         question = _heading(others, tiers(_QUESTION, options.question_column))

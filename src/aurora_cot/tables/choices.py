@@ -1,13 +1,13 @@
 """Choices that a file keeps apart from their question."""
 
-import ast
 import re
 from collections.abc import Mapping, Sequence
 from string import ascii_uppercase
 from typing import Any
 
+from aurora_cot.documents.limits import Unreadable
 from aurora_cot.tables.headings import simplify
-from aurora_cot.tables.row import Unreadable
+from aurora_cot.tables.row import as_list
 
 _ONE_CHOICE = re.compile(r"(?:answerchoice|choice|option|opt|answer|)([a-z])|(?:choice|option)(\d)")
 _ALL_CHOICES = ("choices", "options", "answerchoices")
@@ -71,13 +71,8 @@ def fold(question: str, choices: Mapping[str, str], answer: str | None) -> tuple
 
 def _unpack(cell: str) -> Any:
     """A cell as pandas writes a list, as a person labels choices, or split at its separators."""
-    if cell.startswith(("[", "{")):
-        try:
-            return ast.literal_eval(cell)
-        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
-            pass
-    if labelled := _by_label(cell):
-        return labelled
+    if unpacked := as_list(cell) or _by_label(cell):
+        return unpacked
     separator = next((mark for mark in ("\n", "|", ";", ", ", ",") if mark in cell), None)
     return cell.split(separator) if separator else None
 

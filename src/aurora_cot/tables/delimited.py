@@ -1,60 +1,49 @@
 """CSV, TSV, and text with one question a line."""
 
-import csv
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
-from typing import TextIO
 
+from aurora_cot.documents.limits import Unreadable
+from aurora_cot.documents.readers.delimited import DELIMITERS, split_lines
 from aurora_cot.tables import grid
-from aurora_cot.tables.row import TableOptions, Unreadable
-from aurora_cot.tables.text import is_blank
+from aurora_cot.tables.row import TableOptions
 
-_DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
 
 
-def read_table(file: TextIO, options: TableOptions) -> Iterator[dict[str, str]]:
-    delimiters = options.delimiter or _DELIMITERS
-    found = _find_header(file, delimiters, options.question_column)
+def read_table(text: str, options: TableOptions) -> Iterator[dict[str, str]]:
+    delimiters = options.delimiter or DELIMITERS
+    found = _find_header(text, delimiters, options.question_column)
     if found is None:
-        top = [line for delimiter in delimiters for line in _top(file, delimiter)]
+        top = [line for delimiter in delimiters for line in _top(text, delimiter)]
         raise grid.no_header(top, options.question_column)
     header, delimiter = found
-    if len(header.cells) == 1:
-        delimiter = _NO_DELIMITER
-    # Only a spreadsheet quotes such cells. Typed by a person, a quote is part of the question.
-    quoted = delimiter not in ("\t", _NO_DELIMITER) or _is_quoted(file, delimiter)
-    yield from grid.records(_lines(file, delimiter, quoted=quoted), header)
+    yield from grid.records(_lines(text, delimiter if header.cells[1:] else _NO_DELIMITER), header)
 
 
-def read_text(file: TextIO, options: TableOptions) -> Iterator[dict[str, str]]:
-    if options.delimiter or options.question_column or _has_header(file):
-        yield from read_table(file, options)
-        return
-    file.seek(0)
-    yield from ({"question": line} for line in file if not is_blank(line))
+def read_text(text: str, options: TableOptions) -> Iterator[dict[str, str]]:
+    if options.delimiter or options.question_column or _has_header(text):
+        return read_table(text, options)
+    return ({"question": line} for line in text.split("\n") if line.strip())
 
 
-def _has_header(file: TextIO) -> bool:
-    found = _find_header(file, _DELIMITERS, None)
+def _has_header(text: str) -> bool:
+    found = _find_header(text, DELIMITERS, None)
     if found is None:
         return False
     header, delimiter = found
     if delimiter == "\t" and not header.alone:
         return True
     # Prose has commas too, as in "Question, then: what is left?"
-    first = next(line for line, cells in _top(file, delimiter) if not is_blank("".join(cells)))
+    first = next(line for line, cells in _top(text, delimiter) if "".join(cells).strip())
     return header.line == first and all(len(cell.split()) <= 2 for cell in header.cells)
 
 
-def _find_header(
-    file: TextIO, delimiters: str, chosen: str | None
-) -> tuple[grid.Header, str] | None:
+def _find_header(text: str, delimiters: str, chosen: str | None) -> tuple[grid.Header, str] | None:
     found = [
         (header, delimiter)
         for delimiter in delimiters
-        if (header := grid.find_header(_top(file, delimiter), chosen))
+        if (header := grid.find_header(_top(text, delimiter), chosen))
     ]
 
     def doubt(reading: tuple[grid.Header, str]) -> tuple[int, ...]:
@@ -65,43 +54,19 @@ def _find_header(
     return min(found, key=doubt, default=None)
 
 
-def _top(file: TextIO, delimiter: str) -> list[grid.Line]:
-    """The first records or, since a stray quote must not hide the header, each line on its own."""
-    with suppress(Unreadable):
-        return list(islice(_lines(file, delimiter, quoted=True), grid.SEARCHED_LINES))
-    file.seek(0)
-    top = []
-    for line, text in enumerate(islice(file, grid.SEARCHED_LINES), 1):
-        with suppress(csv.Error):
-            top.append((line, next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))))
-    return top
+def _top(text: str, delimiter: str) -> list[grid.Line]:
+    return [line[:2] for line in islice(split_lines(text, delimiter), grid.SEARCHED_LINES)]
 
 
-def _is_quoted(file: TextIO, delimiter: str) -> bool:
-    try:
-        for _ in _lines(file, delimiter, quoted=True):
-            pass
-    except Unreadable:
-        return False
-    return True
-
-
-def _lines(file: TextIO, delimiter: str, *, quoted: bool) -> Iterator[grid.Line]:
-    file.seek(0)
-    reader = csv.reader(
-        file,
-        delimiter=delimiter,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=True,
-        strict=True,
-    )
-    line = 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise Unreadable(
-            f"line {line} has a stray quote or an overlong cell ({error}); "
-            "put quotes around the whole cell, and double those within it"
-        ) from error
+def _lines(text: str, delimiter: str) -> Iterator[grid.Line]:
+    # Only a spreadsheet quotes such cells. Typed by a person, a quote is part of the question.
+    if delimiter in ("\t", _NO_DELIMITER) and any(n.fault for n in split_lines(text, delimiter)):
+        yield from enumerate((line.split(delimiter) for line in text.split("\n")), 1)
+        return
+    for number, cells, fault in split_lines(text, delimiter):
+        if fault:
+            raise Unreadable(
+                f"line {number} has a stray quote or an overlong cell ({fault}); "
+                "put quotes around the whole cell, and double those within it"
+            )
+        yield number, cells

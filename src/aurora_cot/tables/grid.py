@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from aurora_cot.documents.limits import Unreadable
 from aurora_cot.runtime.progress import notice
 from aurora_cot.tables.headings import ANSWER, QUESTION, best_matches, listed, tiers
-from aurora_cot.tables.row import NoHeader, Unreadable
-from aurora_cot.tables.text import is_blank
+from aurora_cot.tables.row import NoHeader
 
 SEARCHED_LINES = 50
 """How far down a header may lie, under titles and notes."""
@@ -139,12 +139,12 @@ def records(
         cells = [cell.strip() for cell in raw]
         cells += [""] * (len(given) - len(cells))
         if line <= header.line:
-            titles += line < header.line and not is_blank("".join(cells))
+            titles += line < header.line and any(cells)
             if titles and line == header.line:
                 notice(f"Line {line} is read as the header, and what is above it as a title.")
             continue
         # Files that were joined end to end repeat their header.
-        if is_blank("".join(cells)) or cells == given:
+        if not any(cells) or cells == given:
             continue
         if any(cells[len(given) :]) and not ragged:
             raise Unreadable(

@@ -2,22 +2,20 @@
 
 import json
 import math
-import re
 from collections.abc import Iterator
-from typing import Any, TextIO
+from typing import Any
 
+from aurora_cot.documents.limits import Unreadable
+from aurora_cot.documents.readers.records import json_values
 from aurora_cot.tables.headings import QUESTION, Tiers, best_matches, listed, tiers
-from aurora_cot.tables.row import TableOptions, Unreadable
-from aurora_cot.tables.text import is_blank
+from aurora_cot.tables.row import TableOptions
 
 MAX_NESTING = 50
 
-_NOT_SPACE = re.compile(r"\S")
 
-
-def read_json(file: TextIO, options: TableOptions) -> Iterator[dict[str, Any]]:
+def read_json(text: str, options: TableOptions) -> Iterator[dict[str, Any]]:
     question = tiers(QUESTION, options.question_column)
-    items = (item for value in _values(file) for item in _items(value, question))
+    items = (item for value in _values(text) for item in _items(value, question))
     for position, item in enumerate(items, 1):
         if isinstance(item, str):
             item = {options.question_column or "question": item} if item.strip() else None
@@ -28,32 +26,15 @@ def read_json(file: TextIO, options: TableOptions) -> Iterator[dict[str, Any]]:
             raise Unreadable(f"record {position} is neither an object nor a question in quotes")
 
 
-def _values(file: TextIO) -> Iterator[Any]:
-    """Each top-level value: a line at a time, until a value turns out to span lines."""
-    lines = ("\n" if is_blank(text) else text for text in file)
-    for line, text in enumerate(lines, 1):
-        try:
-            values = list(_decode(text, line))
-        except Unreadable:
-            yield from _decode(text + "".join(lines), line)
-            return
-        yield from values
-
-
-def _decode(text: str, first_line: int) -> Iterator[Any]:
-    end = 0
-    while start := _NOT_SPACE.search(text, end):
-        try:
-            value, end = _DECODER.raw_decode(text, start.start())
+def _values(text: str) -> Iterator[Any]:
+    try:
+        for value in json_values(text, _DECODER):
             _check_nesting(value, MAX_NESTING)
-        except RecursionError:
-            raise Unreadable(f"it is nested more than {MAX_NESTING} deep; flatten it") from None
-        except json.JSONDecodeError as error:
-            line = first_line + error.lineno - 1
-            raise Unreadable(f"line {line} is not valid JSON ({error.msg}); mend it") from error
-        except ValueError as error:
-            raise Unreadable("a number has thousands of digits; put it in quotes") from error
-        yield value
+            yield value
+    except RecursionError:
+        raise Unreadable(f"it is nested more than {MAX_NESTING} deep; flatten it") from None
+    except ValueError as error:
+        raise Unreadable("a number has thousands of digits; put it in quotes") from error
 
 
 def _check_nesting(value: Any, allowed: int) -> None:

@@ -1,6 +1,5 @@
 """Opens a file by its kind, and makes a row of each of its records."""
 
-import codecs
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from aurora_cot.core.errors import InputError
+from aurora_cot.documents.decoding import decode, without_debris
+from aurora_cot.documents.formats import TEXT, check_kind
+from aurora_cot.documents.limits import Unreadable, check_size
 from aurora_cot.planning.question_types import BUILT_IN_TYPES
-from aurora_cot.storage.text import reading_of
 from aurora_cot.tables import choices
 from aurora_cot.tables.delimited import read_table, read_text
 from aurora_cot.tables.headings import (
@@ -23,13 +24,10 @@ from aurora_cot.tables.headings import (
     tiers,
 )
 from aurora_cot.tables.json_records import read_json
-from aurora_cot.tables.row import Row, TableOptions, Unreadable
-from aurora_cot.tables.text import as_text
-from aurora_cot.tables.workbook import read_workbook
+from aurora_cot.tables.row import Row, TableOptions, as_text
 
 MAX_FILE_BYTES = 100_000_000
 
-_GARBLED = 0.2  # charset-normalizer's usual threshold
 _TYPE_NAMES = {simplify(name): name for name in BUILT_IN_TYPES}
 _TEXT_READERS = {
     ".csv": read_table,
@@ -46,7 +44,7 @@ def read_rows(path: Path | str, options: TableOptions = TableOptions()) -> Itera
     """Each question in turn. Raises InputError, on reaching the fault, for a file that has one."""
     path = Path(path)
     number = 0
-    with reading(path, options):
+    with reading(path):
         for number, record in enumerate(records(path, options), 1):
             if number == 1:
                 _check_columns(tuple(record), options)
@@ -56,16 +54,12 @@ def read_rows(path: Path | str, options: TableOptions = TableOptions()) -> Itera
 
 
 @contextmanager
-def reading(path: Path, options: TableOptions) -> Iterator[None]:
+def reading(path: Path) -> Iterator[None]:
     """Words each fault of the file as an InputError that names it."""
     try:
         yield
     except Unreadable as error:
         raise InputError(f"Cannot read {path}: {error}.") from error
-    except UnicodeError as error:
-        raise InputError(
-            f"Cannot read {path}: it is not {options.encoding} text; name another --encoding."
-        ) from error
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
@@ -82,30 +76,24 @@ def rows_of(records: Iterable[Mapping[str, Any]]) -> Iterator[Row]:
 
 
 def records(path: Path, options: TableOptions) -> Iterator[Mapping[str, Any]]:
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise Unreadable(f"it is larger than {MAX_FILE_BYTES // 10**6} MB; split it")
+    check_size(path.stat().st_size, MAX_FILE_BYTES)
     if not path.is_file():
         raise Unreadable("it is a folder, pipe or device; name a file")
     suffix = path.suffix.lower()
     if suffix in (".xlsx", ".xlsm"):
-        yield from read_workbook(path, options)
-        return
+        from aurora_cot.tables.workbook import read_workbook  # openpyxl is slow to import
+
+        return read_workbook(path.read_bytes(), options)
     if suffix not in _TEXT_READERS:
         raise Unreadable("save it as .csv, .tsv, .xlsx, .json, .jsonl or .txt")
+    check_kind(content := path.read_bytes(), TEXT)
     try:
-        encoding = codecs.lookup(options.encoding or _encoding(path)).name
-        file = path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding)
+        text = decode(content, options.encoding)
     except LookupError as error:
         raise Unreadable(f"--encoding {options.encoding!r} is unknown; try cp1252") from error
-    with file:
-        yield from _TEXT_READERS[suffix](file, options)
-
-
-def _encoding(path: Path) -> str:
-    match = reading_of(path.read_bytes())
-    if match is None or (match.encoding == "cp1252" and match.chaos > _GARBLED):
-        raise Unreadable("it is not UTF-8, UTF-16 or cp1252 text; name its --encoding")
-    return match.encoding
+    except Unreadable as error:
+        raise Unreadable(f"{error}, or name its --encoding") from error
+    return _TEXT_READERS[suffix](without_debris(text), options)
 
 
 @dataclass(frozen=True)

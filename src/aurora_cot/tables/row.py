@@ -1,10 +1,19 @@
 """A question with what the user's file says about it, and the options for reading that file."""
 
+import ast
+import json
+import re
+import warnings
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from aurora_cot.core.errors import InputError
+from aurora_cot.documents.decoding import without_debris
+from aurora_cot.documents.limits import Unreadable
 from aurora_cot.tables.headings import simplify
+
+_QUOTED = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(\s+(?=['"]))?""")
 
 
 @dataclass(frozen=True)
@@ -39,9 +48,29 @@ class TableOptions:
             raise InputError(f"--delimiter takes one character or 'tab', not {self.delimiter!r}.")
 
 
-class Unreadable(Exception):
-    """Why a file cannot be read, worded to follow its name."""
-
-
 class NoHeader(Unreadable):
     """No line names the column that was looked for."""
+
+
+def as_text(value: Any) -> str:
+    """A cell or a JSON value as a model should read it."""
+    if isinstance(value, list) and len(value) == 1:
+        return as_text(value[0])
+    if value is None or isinstance(value, str):
+        return without_debris(value or "").strip()
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def as_list(cell: str) -> Any:
+    """A list or a dict that a cell holds as JSON, or as Python and pandas write one; or None."""
+    if not (text := cell.strip()).startswith(("[", "{")):
+        return None
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    # pandas writes a NumPy array with no commas, and Python would join its strings into one.
+    text = _QUOTED.sub(lambda found: found[1] + ", " * (found[2] is not None), text)
+    with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        with warnings.catch_warnings(action="ignore"):
+            found = ast.literal_eval(text)
+        return json.loads(json.dumps(found))
+    return None

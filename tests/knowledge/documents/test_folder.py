@@ -4,9 +4,11 @@ import shutil
 
 import pytest
 
+from aurora_cot.documents import formats, limits
 from aurora_cot.knowledge import Sources
-from aurora_cot.knowledge.documents import folder_digest, listing, reading
-from tests.knowledge.documents.files import write_docx, write_pdf
+from aurora_cot.knowledge.documents import Folder, folder_digest, index, listing
+from aurora_cot.knowledge.source import Query
+from tests.documents.files import write_docx, write_pdf
 from tests.knowledge.fakes import ask, titles
 
 STAFF = """# Staff
@@ -68,27 +70,27 @@ def test_an_unrelated_question_gets_no_passages(handbook, question):
 def test_files_that_cannot_be_read_are_named_and_the_rest_go_on(folder, bag_of_words):
     (folder / "good.txt").write_text("The gate code is 4471.\0", encoding="utf-8")
     (folder / "empty.html").touch()
-    write_pdf(folder / "scan.pdf", "")
+    write_pdf(folder / "blank.pdf", "")
     write_pdf(folder / "locked.pdf", "Secret", password="open sesame")
     for name in (
         "torn.pdf",
         "torn.docx",
         "binary.txt",
         "old.doc",
-        "logo.png",
+        "logo.svg",
         "~$open.docx",
         ".a.md",
     ):
         (folder / name).write_bytes(bytes(range(256)))
     with (folder / "huge.txt").open("wb") as huge:
-        huge.truncate(reading.LARGEST_TEXT + 1)
+        huge.truncate(limits.LARGEST_TEXT + 1)
 
     findings = ask(Sources([folder]), "What is the gate code?")
 
     assert titles(findings) == ["good"]
     causes = {
-        "empty.html": "no text",
-        "scan.pdf": "scanned",
+        "empty.html": "empty",
+        "blank.pdf": "no text",
         "locked.pdf": "password",
         "torn.pdf": "damaged",
         "torn.docx": "damaged",
@@ -101,17 +103,20 @@ def test_files_that_cannot_be_read_are_named_and_the_rest_go_on(folder, bag_of_w
     assert not any(name in str(findings.warnings) for name in ("logo", "~$", ".a.md"))
 
 
-def test_a_missing_extra_is_advised_and_the_file_is_read_once_it_is_installed(
+def test_a_picture_names_the_extra_and_is_tried_again_only_once_that_is_installed(
     folder, bag_of_words, monkeypatch
 ):
-    write_pdf(folder / "gate.pdf", "The gate code is 4471.")
+    (folder / "gate.png").write_bytes(b"\x89PNG torn")
+    tried = []
+    monkeypatch.setattr(index, "read", lambda path, read=index.read: tried.append(1) or read(path))
     with monkeypatch.context() as patch:
-        patch.setattr(reading, "find_spec", lambda name: None)
-        warning = ask(Sources([folder]), "What is the gate code?").warnings[0]
+        patch.setattr(formats, "find_spec", lambda name: None)
+        warnings = [ask(Sources([folder]), "What is the gate code?").warnings[0] for _ in range(2)]
 
-    assert "gate.pdf" in warning
-    assert '".[documents]"' in warning
-    assert titles(ask(Sources([folder]), "What is the gate code?")) == ["gate"]
+    assert all("gate.png" in warning and '".[ocr]"' in warning for warning in warnings)
+    assert len(tried) == 1
+    monkeypatch.setattr(formats, "find_spec", lambda name: name)
+    assert "damaged" in ask(Sources([folder]), "What is the gate code?").warnings[0]
 
 
 def test_an_empty_folder_says_so_and_a_vanished_one_is_a_lost_source(folder):
@@ -143,16 +148,36 @@ def test_too_many_files_are_refused_before_any_is_read(folder, bag_of_words, mon
     assert bag_of_words.seen == []
 
 
-def test_a_scan_is_named_once_and_again_only_when_asked_about_or_changed(folder, bag_of_words):
+async def test_every_search_says_which_files_were_not_read_by_their_relative_names(
+    folder, bag_of_words
+):
+    (folder / "flat").mkdir()
+    (folder / "flat" / "lease.txt").write_bytes(bytes(range(256)))
+    (folder / "rates.xml").write_text("<rate>4</rate>", encoding="utf-8")
     (folder / "gate.txt").write_text("The gate code is 4471.", encoding="utf-8")
-    write_pdf(folder / "lease_2024.pdf", "")
 
-    def is_named(question="What is the gate code?"):
-        return "lease_2024.pdf" in str(ask(Sources([folder]), question).warnings)
+    for source in Folder(folder), Folder(folder):
+        for _ in range(2):
+            haul = await source.search(Query("What is the deposit?", [], {}, 5))
 
-    assert [is_named(), is_named(), is_named("What rent is in the 2024 lease?")] == [1, 0, 1]
-    write_pdf(folder / "lease_2024.pdf", "", "")
-    assert [is_named(), is_named()] == [1, 0]
+            assert list(source.unread) == ["flat/lease.txt", "rates.xml"]
+            assert "damaged" in source.unread["flat/lease.txt"]
+            assert "flat/lease.txt" in haul.warnings[0]
+            assert str(folder) not in haul.warnings[0]
+
+
+def test_json_and_email_are_searched_and_say_what_they_state_of_themselves(folder, bag_of_words):
+    (folder / "plans.json").write_text('[{"plan": "Team", "seats": 15}]', encoding="utf-8")
+    mail = "From: office@example.org\nDate: 4 Mar 2026 09:00 +0000\n\nThe deposit is $900."
+    (folder / "note.eml").write_text(mail, encoding="utf-8")
+
+    plan = ask(Sources([folder]), "Team plan seats?").passages[0]
+    note = ask(Sources([folder]), "What is the deposit?").passages[0]
+
+    assert plan["text"] == "plan: Team; seats: 15."
+    assert note["text"].endswith("The deposit is $900.")
+    assert note["metadata"]["from"] == "office@example.org"
+    assert "04 Mar 2026" in note["metadata"]["date"]
 
 
 def test_the_digest_follows_the_contents_and_not_the_dates_or_the_place(folder, tmp_path):

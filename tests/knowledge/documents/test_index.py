@@ -82,7 +82,7 @@ def test_a_running_source_follows_changes_and_embeds_only_new_text(indexed, fold
 
 
 def test_another_embedder_embeds_everything_again(indexed, folder, bag_of_words, monkeypatch):
-    monkeypatch.setattr(embedder, "NAME", "another/embedder")
+    monkeypatch.setattr(embedder.SearchEmbedder, "name", "another/embedder")
 
     ask(Sources([folder]), QUESTION)
 

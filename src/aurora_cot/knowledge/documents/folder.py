@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from aurora_cot.knowledge import ranking
-from aurora_cot.knowledge.documents import problems
 from aurora_cot.knowledge.documents.listing import list_documents
 from aurora_cot.knowledge.documents.updating import Snapshot, Update
 from aurora_cot.knowledge.source import Candidate, Collection, Haul, Query, opens
@@ -24,6 +23,8 @@ _EMBEDDED_AHEAD = 16
 class Folder:
     def __init__(self, root: Path) -> None:
         self.name = str(root)
+        self.unread: dict[str, str] = {}
+        """Why each file, by its path within the folder, was not read when it was last searched."""
         self._root = root
         self._lock = threading.Lock()
         self._update: Update | None = None
@@ -51,13 +52,18 @@ class Folder:
 
     def _search(self, query: Query) -> Haul:
         snapshot, complete = self._current()
+        self.unread, warnings = snapshot.unread, snapshot.warnings
         if not complete:
             _embed_ahead(snapshot, query.question)
-        warnings = self._warnings(snapshot, complete, query.question)
+            if not snapshot.pending:
+                warnings.append(
+                    f"New text in {self._root.name} is still being indexed, "
+                    "and was searched by words alone."
+                )
         if not snapshot.passages:
-            return Haul(warnings=warnings, lost=bool(snapshot.unread))
+            return Haul(warnings=warnings, lost=bool(snapshot.pending))
         most = max(_SHORTLIST, query.limit)
-        asked = embedder.embed([query.question])
+        asked = embedder.for_search().queries([query.question])
         overlap = snapshot.words.overlap(query.question)
         _, by_meaning = embedder.nearest(snapshot.vectors, asked, most)
         rows = np.union1d(by_meaning[0], np.argsort(-overlap, kind="stable")[:most])
@@ -68,7 +74,7 @@ class Folder:
             if score >= ranking.UNRELATED
         ]
         collection = Collection(snapshot.passages, snapshot.words, snapshot.vectors)
-        return Haul(candidates, warnings, bool(snapshot.unread), collection)
+        return Haul(candidates, warnings, bool(snapshot.pending), collection)
 
     def _current(self) -> tuple[Snapshot, bool]:
         """What to search, and whether it is complete."""
@@ -79,27 +85,10 @@ class Folder:
         complete = update.complete
         return update.snapshot(), complete
 
-    def _warnings(self, snapshot: Snapshot, complete: bool, question: str) -> list[str]:
-        if complete and not snapshot.passages:
-            return snapshot.warnings
-        stamps = snapshot.listing.stamps
-        news = problems.worth_telling(self._root, snapshot.problems, stamps, question)
-        warnings = problems.described(self._root, news)
-        if snapshot.unread:
-            warnings.append(
-                f"New or changed files in {self.name} ({snapshot.unread:,}) are still being read, "
-                "and were not searched."
-            )
-        elif not complete:
-            warnings.append(
-                f"New text in {self.name} is still being indexed, and was searched by words alone."
-            )
-        return warnings
-
 
 def _embed_ahead(snapshot: Snapshot, question: str) -> None:
     """Of the passages that await their vectors, those with the question's words get them now."""
     overlap = snapshot.words.overlap(question) * ~snapshot.vectors.any(axis=1)
     if rows := [row for row in np.argsort(-overlap)[:_EMBEDDED_AHEAD].tolist() if overlap[row]]:
         texts = [ranking.in_context(snapshot.passages[row]) for row in rows]
-        snapshot.vectors[rows] = embedder.embed(texts)
+        snapshot.vectors[rows] = embedder.for_search().passages(texts)

@@ -20,22 +20,24 @@ from filelock import FileLock, Timeout
 
 from aurora_cot.core.errors import AuroraError, MissingExtra
 from aurora_cot.core.state import Passage
-from aurora_cot.knowledge.documents.contents import Contents, Section
-from aurora_cot.knowledge.documents.passages import cited
-from aurora_cot.knowledge.documents.reading import read
+from aurora_cot.documents import Block, passages_of
+from aurora_cot.documents.blocks import Contents
+from aurora_cot.documents.formats import has_ocr
+from aurora_cot.documents.reading import cited, read
 from aurora_cot.knowledge.ranking import in_context
-from aurora_cot.knowledge.splitting import printable
 from aurora_cot.models import embedder
 from aurora_cot.runtime import progress
 from aurora_cot.storage import home
+from aurora_cot.storage.private import FILE, private_file
+from aurora_cot.text.passages import printable
 
-VERSION = 2
+VERSION = 3
 """Raise it when a reader changes: the files are then read again, and the vectors are kept."""
 
 _SCHEMA = f"""
 BEGIN;
 DROP TABLE IF EXISTS files;
-CREATE TABLE files (name BLOB PRIMARY KEY, stamp TEXT, problem TEXT, passages TEXT);
+CREATE TABLE files (name BLOB PRIMARY KEY, stamp TEXT, problem TEXT, passages TEXT, about TEXT);
 CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB);
 PRAGMA user_version = {VERSION};
 COMMIT;
@@ -45,6 +47,9 @@ _BATCH = 16  # a question waits for the embedder while it works on one
 _FIRST_REPORT = 10.0
 _NOT_DAMAGE = ("SQLITE_BUSY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY")
 
+_Rows = dict[bytes, list[int]]
+"""For the key of each vector, the passages that have it."""
+
 
 class Indexed(NamedTuple):
     passages: list[Passage]
@@ -52,7 +57,7 @@ class Indexed(NamedTuple):
     """A row of zeros stands for a passage that is not embedded yet."""
     problems: dict[str, str]
     """Why a file, by its path within the folder, was not read or not all of it."""
-    unread: int
+    pending: int
     """How many files are still to be read."""
 
 
@@ -85,7 +90,7 @@ def update(root: Path, stamps: dict[str, str]) -> Generator[Indexed | None, None
 
 
 def _lock(path: Path, root: Path) -> FileLock:
-    lock = FileLock(path.with_suffix(".lock"))
+    lock = FileLock(path.with_suffix(".lock"), mode=FILE)
     try:
         with lock.acquire(timeout=2):
             pass
@@ -95,7 +100,8 @@ def _lock(path: Path, root: Path) -> FileLock:
 
 
 def _update(path: Path, root: Path, stamps: dict[str, str]) -> Iterator[Indexed | None]:
-    with closing(sqlite3.connect(path)) as db:
+    with closing(sqlite3.connect(private_file(path))) as db:
+        db.execute("PRAGMA secure_delete = ON")  # a removed file's text must not linger
         (version,) = db.execute("PRAGMA user_version").fetchone()
         if version > VERSION:
             raise AuroraError(
@@ -104,9 +110,9 @@ def _update(path: Path, root: Path, stamps: dict[str, str]) -> Iterator[Indexed 
         if version < VERSION:
             db.executescript(_SCHEMA)
         yield from _read_files(db, root, stamps)
-        indexed = _stored(db, root, unread=0)
+        indexed, rows = _stored(db, root, pending=0)
         yield indexed
-        yield from _embed(db, indexed)
+        yield from _embed(db, indexed, rows)
 
 
 def _read_files(
@@ -114,66 +120,76 @@ def _read_files(
 ) -> Iterator[Indexed | None]:
     # Names are stored as bytes, because not every file's name is valid Unicode.
     known = {os.fsdecode(n): stamp for n, stamp in db.execute("SELECT name, stamp FROM files")}
-    outdated = [[os.fsencode(name)] for name, stamp in known.items() if stamps.get(name) != stamp]
-    db.executemany("DELETE FROM files WHERE name = ?", outdated)
-    changed = [name for name, stamp in stamps.items() if known.get(name) != stamp]
+    same = {n for n, stamp in stamps.items() if known.get(n) in (stamp, _with_ocr(stamp))}
+    db.executemany("DELETE FROM files WHERE name = ?", zip(map(os.fsencode, known.keys() - same)))
+    changed = [name for name in stamps if name not in same]
     start, due = time.monotonic(), _FIRST_REPORT
     try:
         with progress.bar(f"Reading {root.name}", len(changed), "file") as bar:
             for count, name in enumerate(changed, start=1):
                 row = os.fsencode(name), *_read(root / name, stamps[name])
-                db.execute("INSERT INTO files VALUES (?, ?, ?, ?)", row)
+                db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?)", row)
                 bar.update()
                 # A report costs as much as the index is large, so each comes twice as late.
                 if report := (spent := time.monotonic() - start) > due:
                     due = 2 * spent
                 if report or count % _FILES_A_COMMIT == 0:
                     db.commit()
-                yield _stored(db, root, len(changed) - count) if report else None
+                yield _stored(db, root, len(changed) - count)[0] if report else None
     finally:
         db.commit()
 
 
-def _read(path: Path, stamp: str) -> tuple[str, str, str]:
+def _read(path: Path, stamp: str) -> tuple[str, str, str, str]:
     try:
-        contents = read(path)
-    except (OSError, MissingExtra) as error:
-        # With no stamp it is tried again next time.
-        stamp, contents = "", Contents([], getattr(error, "strerror", None) or str(error))
-    return stamp, contents.problem, json.dumps(contents.sections)
+        blocks, problem, about = read(path)
+    except MissingExtra as error:
+        blocks, problem, about = Contents([], str(error).rstrip("."))
+    except OSError as error:
+        stamp = ""  # so that it is tried again next time
+        blocks, problem, about = Contents([], str(error.strerror))
+    pieces = json.dumps([{"text": piece.text, **piece.place} for piece in passages_of(blocks)])
+    return _with_ocr(stamp) if problem else stamp, problem, pieces, json.dumps(dict(about))
 
 
-def _stored(db: sqlite3.Connection, root: Path, unread: int) -> Indexed:
-    passages, problems = [], {}
-    for raw, problem, found in db.execute("SELECT name, problem, passages FROM files ORDER BY 1"):
+def _with_ocr(stamp: str) -> str:
+    """A file that could not be read is tried again once OCR is installed."""
+    return f"{stamp} {'with' if has_ocr() else 'without'} OCR"
+
+
+def _stored(db: sqlite3.Connection, root: Path, pending: int) -> tuple[Indexed, _Rows]:
+    passages, problems, search = [], {}, embedder.for_search()
+    files = db.execute("SELECT name, problem, passages, about FROM files ORDER BY 1")
+    for raw, problem, pieces, stated in files:
         if problem:
             problems[os.fsdecode(raw)] = problem
-        name = printable(os.fsdecode(raw))
+        name, about = printable(os.fsdecode(raw)), json.loads(stated)
         source = str(root / name)
-        passages += [cited(Section(*piece), name, source) for piece in json.loads(found)]
-    rows = _rows_by_key(passages)
-    vectors = np.zeros((len(passages), embedder.DIMENSIONS), np.float32)
+        passages += [cited(Block(**piece), name, source, about) for piece in json.loads(pieces)]
+    rows: _Rows = {}
+    for row, passage in enumerate(passages):
+        key = hashlib.sha256(f"{search.name}\n{in_context(passage)}".encode()).digest()[:16]
+        rows.setdefault(key, []).append(row)
+    vectors = np.zeros((len(passages), search.dimensions), np.float32)
     for key, stored in db.execute("SELECT key, vector FROM vectors"):
-        vector = np.frombuffer(stored, dtype="<f4")
-        if not abs(vector @ vector - 1) < 1e-3:
-            raise ValueError("a stored vector is not of unit length")
-        vectors[rows.get(key, [])] = vector
-    return Indexed(passages, vectors, problems, unread)
+        for row in rows.get(key, ()):
+            vectors[row] = vector = np.frombuffer(stored, dtype="<f4")
+            if not abs(vector @ vector - 1) < 1e-3:
+                raise ValueError("a stored vector is not of unit length")
+    return Indexed(passages, vectors, problems, pending), rows
 
 
-def _embed(db: sqlite3.Connection, indexed: Indexed) -> Iterator[None]:
+def _embed(db: sqlite3.Connection, indexed: Indexed, rows: _Rows) -> Iterator[None]:
     """Store the vectors that are missing, and fill them in where they stand as zeros."""
-    rows = _rows_by_key(indexed.passages)
     stored = {key for (key,) in db.execute("SELECT key FROM vectors")}
     new = {
         key: in_context(indexed.passages[at[0]]) for key, at in rows.items() if key not in stored
     }
-    # A batch is padded to its longest text, so like lengths go together.
-    order = sorted(new, key=lambda key: len(new[key]))
+    order, search = list(new), embedder.for_search()
     with progress.bar("Indexing", len(order), "passage") as bar:
         for start in range(0, len(order), _BATCH):
             batch = order[start : start + _BATCH]
-            vectors = embedder.embed([new[key] for key in batch]).astype("<f4")
+            vectors = search.passages([new[key] for key in batch]).astype("<f4")
             with db:
                 for key, vector in zip(batch, vectors, strict=True):
                     db.execute("INSERT INTO vectors VALUES (?, ?)", (key, vector.tobytes()))
@@ -182,11 +198,3 @@ def _embed(db: sqlite3.Connection, indexed: Indexed) -> Iterator[None]:
             yield
     with db:
         db.executemany("DELETE FROM vectors WHERE key = ?", zip(stored - rows.keys()))
-
-
-def _rows_by_key(passages: list[Passage]) -> dict[bytes, list[int]]:
-    rows: dict[bytes, list[int]] = {}
-    for row, passage in enumerate(passages):
-        key = hashlib.sha256(f"{embedder.NAME}\n{in_context(passage)}".encode()).digest()[:16]
-        rows.setdefault(key, []).append(row)
-    return rows

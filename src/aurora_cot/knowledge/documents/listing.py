@@ -8,26 +8,30 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aurora_cot.core.errors import AuroraError
-from aurora_cot.knowledge.documents.contents import LARGEST_FILE
-from aurora_cot.knowledge.documents.reading import SUFFIXES, UNREAD
+from aurora_cot.documents.formats import SUFFIXES
+from aurora_cot.documents.limits import LARGEST_FILE
 from aurora_cot.storage.digest import digest
 
 MOST_FILES = 50_000
 
-_LISTED = SUFFIXES + UNREAD
-_NOT_DOCUMENTS = (".", "~$", "__MACOSX", "node_modules")
+# Someone who puts one of these in the folder expects it to be read, and must be told it is not.
+_EXPECTED = ".doc .epub .heic .key .mbox .msg .numbers .odp .ods .odt .pages .ppt .rtf .xls"
+_LISTED = (*SUFFIXES, *_EXPECTED.split())
+_NOT_DOCUMENTS = (".", "~$", "__MACOSX", "node_modules", "Thumbs.db", "desktop.ini")
 
 
 class Listing(NamedTuple):
-    """Both are keyed by the path within the folder."""
+    """Each file is named by its path within the folder."""
 
     stamps: dict[str, str]
     """For each file, something that changes when it does."""
     problems: dict[str, str]
+    others: set[str]
+    """The files of other formats, such as programs and archives."""
 
 
 def list_documents(root: Path) -> Listing:
-    listing = Listing({}, {})
+    listing = Listing({}, {}, set())
     pending, seen = [""], set()
     while pending:
         folder = pending.pop()
@@ -77,6 +81,8 @@ def _list_one(root: Path, folder: str, listing: Listing) -> list[str]:
                 elif name.lower().endswith(_LISTED) and stat.S_ISREG((s := entry.stat()).st_mode):
                     # ctime too, because copying and unpacking tools put the old mtime back.
                     listing.stamps[name] = f"{s.st_size} {s.st_mtime_ns} {s.st_ctime_ns}"
+                elif len(listing.others) < MOST_FILES:
+                    listing.others.add(name)
             except OSError as error:
                 listing.problems[name] = str(error.strerror)
     return sorted(subfolders, reverse=True)

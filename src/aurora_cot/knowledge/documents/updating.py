@@ -3,20 +3,23 @@
 import atexit
 import threading
 import time
+from collections import defaultdict
 from contextlib import closing
 from contextvars import copy_context
 from dataclasses import dataclass
 from pathlib import Path
 
 from aurora_cot.core.state import Passage
-from aurora_cot.knowledge.documents import index, problems
+from aurora_cot.documents.formats import NOT_READ
+from aurora_cot.knowledge.documents import index
 from aurora_cot.knowledge.documents.listing import Listing
 from aurora_cot.knowledge.keywords import KeywordIndex
 from aurora_cot.knowledge.ranking import in_context
-from aurora_cot.knowledge.splitting import printable
 from aurora_cot.models import embedder
+from aurora_cot.text.passages import printable
 
 _LONGEST_STEP = 5.0
+_MOST_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -29,19 +32,42 @@ class Snapshot:
     vectors: embedder.Vectors
     words: KeywordIndex
     problems: dict[str, str]
-    unread: int
+    pending: int
 
     @classmethod
     def of(cls, root: Path, listing: Listing, indexed: index.Indexed) -> "Snapshot":
-        passages, vectors, troubles, unread = indexed
+        passages, vectors, troubles, pending = indexed
         words = KeywordIndex([in_context(passage) for passage in passages])
-        return cls(root, listing, passages, vectors, words, listing.problems | troubles, unread)
+        return cls(root, listing, passages, vectors, words, listing.problems | troubles, pending)
+
+    @property
+    def unread(self) -> dict[str, str]:
+        """Why each file was not read, or not all of it. The likeliest documents come first."""
+        others = dict.fromkeys(sorted(self.listing.others), NOT_READ)
+        return {printable(name): cause for name, cause in (self.problems | others).items()}
 
     @property
     def warnings(self) -> list[str]:
-        """All that is wrong with the folder, whether it has been said before or not."""
-        empty = f"No text was found in {self.root}; add PDF, Office, HTML, Markdown or text files."
-        return problems.described(self.root, self.problems) + [empty] * (not self.passages)
+        """A visitor may see these, so they hold no absolute path."""
+        by_cause = defaultdict(list)
+        for name, cause in sorted(self.problems.items()):
+            by_cause[cause].append(printable(name))
+        warnings = []
+        for cause, names in by_cause.items():
+            more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+            warnings.append(
+                f"Could not read all of {', '.join(names[:_MOST_NAMED])}{more}: {cause}."
+            )
+        if self.pending:
+            warnings.append(
+                f"New or changed files in {self.root.name} ({self.pending:,}) are still being "
+                "read, and were not searched."
+            )
+        elif not self.passages:
+            warnings.append(
+                f"No text was found in {self.root.name}; add PDF, Office, HTML or text files."
+            )
+        return warnings
 
     def still_true_of(self, listing: Listing) -> "Snapshot":
         """Without the files that have changed since, whose old text would mislead."""
@@ -52,7 +78,7 @@ class Snapshot:
             [self.passages[row] for row in rows],
             self.vectors[rows],
             {name: problem for name, problem in self.problems.items() if name in kept},
-            len(listing.stamps) - len(kept) + self.unread,
+            len(listing.stamps) - len(kept) + self.pending,
         )
         return Snapshot.of(self.root, listing, indexed)
 
@@ -72,7 +98,7 @@ class Update:
         self._thread = threading.Thread(
             target=copy_context().run, args=(self._run, root, [last] if last else []), daemon=True
         )
-        # A thread that is still within torch when Python exits aborts the process.
+        # A thread that is still within the embedder when Python exits aborts the process.
         atexit.register(self._stop, _LONGEST_STEP)
         self._thread.start()
 
@@ -85,7 +111,9 @@ class Update:
         """What can be searched now."""
         with self._lock:
             if self._snapshot is None:
-                nothing = index.Indexed([], embedder.embed([]), {}, len(self.listing.stamps))
+                nothing = index.Indexed(
+                    [], embedder.for_search().passages([]), {}, len(self.listing.stamps)
+                )
                 return Snapshot.of(self._root, self.listing, nothing)
             if self._snapshot.listing is not self.listing:
                 self._snapshot = self._snapshot.still_true_of(self.listing)

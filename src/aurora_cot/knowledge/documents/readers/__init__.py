@@ -1,1 +1,1 @@
-"""One reader a format, each from a file's bytes to its `Contents`. Import them lazily."""
+"""Moved to aurora_cot.documents.readers."""

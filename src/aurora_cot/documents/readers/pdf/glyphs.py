@@ -1,0 +1,242 @@
+"""The glyphs that a person sees on a PDF's page.
+
+Text can be hidden in many ways: under a box, a picture or a note, in the colour behind it, clipped,
+or on a layer that is off. So the page is rendered with and without it, and a glyph is seen if that
+changes the pixels in its place.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from ctypes import addressof, c_double, create_string_buffer
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+import pypdfium2.raw as pdfium
+from numpy.typing import NDArray
+
+from aurora_cot.documents.readers.colours import FAINTEST, SMALLEST_TYPE
+from aurora_cot.documents.readers.pdf.drawing import Drawing, Drawn
+from aurora_cot.documents.readers.pdf.geometry import Box, Word, turned
+from aurora_cot.documents.readers.symbols import as_drawn
+
+UNKNOWN = "\ufffd"
+BLACKED_OUT = "[blacked out]"
+
+_PIXELS_A_POINT = 1.5
+_MOST_PIXELS = 8_000_000
+_MOST_LAYERS = 8
+_DARK = 60
+_BOLD = ("bold", "black", "heavy", "demi", "-medi", "cmbx", "sfbx")
+
+Pixels = NDArray[Any]
+
+
+class _Style(NamedTuple):
+    order: int
+    angle: int
+    size: float
+    font: str
+    bold: bool
+    handle: Any
+
+
+class _Glyph(NamedTuple):
+    word: Word
+    box: Box
+    style: _Style
+
+
+def seen_glyphs(page: Any, drawing: Drawing) -> dict[int, list[Word]]:
+    """By the angle of their line, and turned by it so that the line runs level."""
+    if not drawing.texts:
+        return {}
+    canvas = _Canvas(page, drawing.box)
+    _show(drawing.texts, False)
+    bare = canvas.render()
+    orders = {addressof(text.handle.contents): at for at, text in enumerate(drawing.texts)}
+    found: list[_Glyph] = []
+    for layer in _layers(drawing.texts, canvas):
+        _show(layer, True)
+        if glyphs := list(_glyphs(page, orders)):
+            shown = canvas.quarters_changed(bare, [glyph.box for glyph in glyphs])
+            found += _seen(glyphs, shown, drawing, canvas, bare)
+        _show(layer, False)
+    _show(drawing.texts, True)
+    by_angle = defaultdict(list)
+    for glyph in sorted(found, key=lambda glyph: glyph.style.order):
+        by_angle[glyph.style.angle].append(glyph.word)
+    return by_angle
+
+
+class _Canvas:
+    def __init__(self, page: Any, box: Box) -> None:
+        self._page, self._corner = page, np.array(box[:2] * 2)
+        self._scale = min(_PIXELS_A_POINT, math.sqrt(_MOST_PIXELS / box.area))
+        sides = np.array([box.right - box.left, box.bottom - box.top] * 2)
+        self.size = np.ceil(sides * self._scale).astype(int)
+        self._stretch = self.size / sides
+
+    def render(self) -> Pixels:
+        with closing(self._page.render(self._scale, may_draw_forms=False)) as bitmap:
+            return np.array(bitmap.to_numpy())
+
+    def places(self, boxes: list[Box]) -> Pixels:
+        """The left, top, right and bottom of the pixels that each box touches."""
+        exact = (np.array(boxes) - self._corner) * self._stretch
+        whole = np.hstack([np.floor(exact[:, :2]), np.ceil(exact[:, 2:])])
+        return np.asarray(whole.clip(0, self.size), dtype=int)
+
+    def quarters_changed(self, bare: Pixels, boxes: list[Box]) -> list[int]:
+        """For each box, how many of its left, right, top and bottom halves differ from `bare`."""
+        now = self.render()
+        differs = np.maximum(now, bare) - np.minimum(now, bare) > FAINTEST
+        sums = np.pad(differs[..., 0] | differs[..., 1] | differs[..., 2], ((1, 0), (1, 0)))
+        sums = sums.cumsum(1, dtype=np.int32).cumsum(0, dtype=np.int32)
+        left, top, right, bottom = self.places(boxes).T
+        across, down = (right - left + 1) // 2, (bottom - top + 1) // 2
+        halves = [
+            (left, top, left + across, bottom),
+            (right - across, top, right, bottom),
+            (left, top, right, top + down),
+            (left, bottom - down, right, bottom),
+        ]
+        changed = [sums[d, c] - sums[b, c] - sums[d, a] + sums[b, a] > 0 for a, b, c, d in halves]
+        return list(np.sum(changed, axis=0))
+
+    def under(self, bare: Pixels, glyphs: list[_Glyph]) -> tuple[int, int]:
+        """The darkest and the lightest of what lies in the middle of these glyphs' places."""
+        box = Box.around(corner for glyph in glyphs for corner in (glyph.box[:2], glyph.box[2:]))
+        left, top, right, bottom = self.places([box])[0]
+        x, y = (right - left) // 8, (bottom - top) // 4
+        patch = bare[top + y : bottom - y, left + x : right - x]
+        return (int(patch.min()), int(patch.max())) if patch.size else (255, 255)
+
+
+def _show(texts: list[Drawn], shown: bool) -> None:
+    for text in texts:
+        pdfium.FPDFPageObj_SetIsActive(text.handle, shown)
+
+
+def _layers(texts: list[Drawn], canvas: _Canvas) -> list[list[Drawn]]:
+    """Texts that overlap are judged apart, or a correction would vouch for what it covers."""
+    taken = np.zeros(canvas.size[1::-1], np.uint8)
+    layers = defaultdict(list)
+    places = canvas.places([text.box for text in texts]).tolist()
+    for text, (left, top, right, bottom) in zip(texts, places, strict=True):
+        x, y = min((right - left - 1) // 2, 2), (bottom - top) // 4
+        patch = taken[top + y : bottom - y, left + x : right - x]
+        used = int(np.bitwise_or.reduce(patch, axis=None))
+        layer = next((n for n in range(_MOST_LAYERS) if not used >> n & 1), 0)
+        patch |= 1 << layer
+        layers[layer].append(text)
+    return list(layers.values())
+
+
+def _glyphs(page: Any, orders: dict[int, int]) -> Iterator[_Glyph]:
+    styles: dict[int, _Style] = {}
+    x, y, left, right, bottom, top = (c_double() for _ in range(6))
+    loose = pdfium.FS_RECTF()
+    with closing(page.get_textpage()) as found:
+        text = found.raw
+        for at in range(found.count_chars()):
+            handle = pdfium.FPDFText_GetTextObject(text, at)
+            if not handle or pdfium.FPDFText_IsGenerated(text, at):
+                continue
+            if (key := addressof(handle.contents)) not in styles:
+                styles[key] = _style(text, at, handle, orders.get(key, 0))
+            if (style := styles[key]).size < SMALLEST_TYPE:
+                continue
+            pdfium.FPDFText_GetCharOrigin(text, at, x, y)
+            pdfium.FPDFText_GetCharBox(text, at, left, right, bottom, top)
+            pdfium.FPDFText_GetLooseCharBox(text, at, loose)
+            start, baseline = turned((x.value, -y.value), style.angle)
+            middle, _ = turned(
+                ((loose.left + loose.right) / 2, -(loose.top + loose.bottom) / 2), style.angle
+            )
+            letter = _letter(text, at, style.font)
+            word = Word(
+                letter, start, 2 * middle - start, baseline, style.size, style.bold, style.order
+            )
+            yield _Glyph(word, Box(left.value, -top.value, right.value, -bottom.value), style)
+
+
+def _style(text: Any, at: int, handle: Any, order: int) -> _Style:
+    pdfium.FPDFText_GetMatrix(text, at, matrix := pdfium.FS_MATRIX())
+    pdfium.FPDFText_GetFontInfo(text, at, name := create_string_buffer(200), 200, None)
+    size, font = pdfium.FPDFText_GetFontSize(text, at), name.value.decode(errors="replace")
+    angle = math.degrees(math.atan2(-matrix.b * size, matrix.a * size))
+    # The lines of a scan that has been through OCR lean a little.
+    square = round(angle / 90) * 90
+    size = abs(size) * math.hypot(matrix.c, matrix.d)
+    if not font:  # a font of drawn glyphs has units of its own
+        pdfium.FPDFText_GetLooseCharBox(text, at, box := pdfium.FS_RECTF())
+        size = size if size > (box.top - box.bottom) / 3 else 1.4 * (box.top - box.bottom)
+    bold = any(word in font.lower() for word in _BOLD)
+    angle = (square if abs(angle - square) < 10 else round(angle)) % 360
+    return _Style(order, angle, size, font, bold, handle)
+
+
+def _letter(text: Any, at: int, font: str) -> str:
+    code = pdfium.FPDFText_GetUnicode(text, at)
+    if code == 2:  # PDFium's mark for a hyphen at the end of a line
+        return "-"
+    if not 0 < code < 0x110000 or pdfium.FPDFText_HasUnicodeMapError(text, at):
+        return UNKNOWN
+    return as_drawn(chr(code), font, letters="ding" in font.lower())
+
+
+def _seen(
+    glyphs: list[_Glyph], shown: list[int], drawing: Drawing, canvas: _Canvas, bare: Pixels
+) -> Iterator[_Glyph]:
+    """`shown` is how many of each glyph's four halves show."""
+    letters = [count == 4 for g, count in zip(glyphs, shown, strict=True) if g.word.text.strip()]
+    is_scan = drawing.pictured > 0.5 and 2 * sum(letters) < len(letters)
+    transcript: list[list[_Glyph]] = []
+    pairs = zip(glyphs, shown, strict=True)
+    for plain, group in groupby(
+        pairs, key=lambda pair: pair[1] == 4 or pair[0].word.text.isspace()
+    ):
+        run, counts = map(list, zip(*group, strict=True))
+        first = run[0]
+        mode = pdfium.FPDFTextObj_GetTextRenderMode(first.style.handle)
+        # The thinnest glyphs may be too faint to measure, and a lost point changes a number.
+        slight = len(run) <= 2 and (all(counts) or (first.word.text in ".," and not run[1:]))
+        if plain or slight or mode == pdfium.FPDF_TEXTRENDERMODE_CLIP or _lacks_font(first):
+            yield from run
+        elif (is_scan or mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE) and any(
+            picture.holds(first.box.middle) for picture in drawing.pictures
+        ):
+            transcript.append(run)
+        elif canvas.under(bare, run)[1] < _DARK:
+            yield _blacked_out(run)
+    # OCR lays invisible words over a scan. Those are read, unless the scan is blank there.
+    shades = [canvas.under(bare, run) for run in transcript]
+    lines_up = 2 * sum(light - dark > _DARK for dark, light in shades) > len(shades)
+    for run, (dark, light) in zip(transcript, shades, strict=True):
+        if light < _DARK and len(run) > 1:
+            yield _blacked_out(run)
+        elif light - dark > FAINTEST or not lines_up or len(run) == 1:
+            yield from run
+
+
+def _lacks_font(glyph: _Glyph) -> bool:
+    """Whether this machine cannot draw it, though its reader's could."""
+    font = pdfium.FPDFTextObj_GetFont(glyph.style.handle)
+    letter = ord(glyph.word.text[0])
+    return not pdfium.FPDFFont_GetIsEmbedded(font) and not pdfium.FPDFFont_GetGlyphPath(
+        font, letter, 12
+    )
+
+
+def _blacked_out(run: list[_Glyph]) -> _Glyph:
+    word = run[0].word
+    level = [glyph.word for glyph in run if abs(glyph.word.baseline - word.baseline) < 1]
+    word.text, word.left, word.right = (
+        BLACKED_OUT,
+        min(w.left for w in level),
+        max(w.right for w in level),
+    )
+    return run[0]

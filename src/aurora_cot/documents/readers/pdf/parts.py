@@ -1,0 +1,84 @@
+"""What a PDF's page is made of, and how its lines join."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from aurora_cot.documents import marks
+from aurora_cot.documents.readers.pdf.geometry import Box, Word
+from aurora_cot.documents.readers.plain import LIST_LABEL
+from aurora_cot.documents.tables import Row
+
+_BREAK = "\ufde2"
+_BROKEN = re.compile(rf"(\w+(?:-\w+)*)[-‐]{_BREAK}(\w+)")
+_SPACELESS = re.compile("[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]")
+_COMPOUNDING = {"all", "cross", "full", "half", "high", "long", "low", "non", "self", "short"}
+_COMPOUNDING |= {"third", "well", "twenty", "thirty", "forty", "fifty", "sixty", "ninety"}
+_COMPOUNDING |= {"seventy", "eighty"}
+
+
+@dataclass
+class Paragraph:
+    text: str
+    size: float
+    bold: bool = False
+    span: tuple[float, float] = (0, 0)
+    """The left and right edge of its first line."""
+    aside: bool = False
+    """Whether it stands outside the flow of the text, as a footnote or a page header does."""
+
+
+@dataclass
+class Table:
+    rows: list[Row]
+    columns: list[tuple[float, float]]
+    """The left and right edge of each."""
+    box: Box
+
+
+Part = Paragraph | Table
+
+
+def run_on(first: str, second: str) -> str:
+    """Joins two lines of a sentence. A hyphen between them is left for `Spelling` to judge."""
+    if not first or not second:
+        return first + second
+    if first.endswith(("\xad", "—")) or (_SPACELESS.match(first[-1]) and _SPACELESS.match(second)):
+        return first + second
+    if (
+        first[-1] in "-‐"
+        and first[-2:-1].isalnum()
+        and not second.startswith(("and ", "or ", "to "))
+    ):
+        return first + _BREAK + second
+    return f"{first} {second}"
+
+
+def is_unfinished(first: str, second: str) -> bool:
+    """Whether the second text goes on with the first one's sentence."""
+    ended = marks.bare(first).endswith((".", "!", "?", ":"))
+    return not ended and second[:1].islower() and not LIST_LABEL.fullmatch(second.split()[0])
+
+
+class Spelling:
+    """Tells a hyphen that a line's end made from one that belongs, by the document's own words."""
+
+    def __init__(self, words: Iterable[Word]) -> None:
+        texts = {word.text.lower() for word in words}
+        self._known = {found for text in texts for found in re.findall(r"\w+(?:-\w+)*-?", text)}
+
+    def mended(self, text: str) -> str:
+        return _BROKEN.sub(self._join, text).replace(_BREAK, "")
+
+    def _join(self, found: re.Match[str]) -> str:
+        head, tail = found[1], found[2]
+        whole, hyphened = head + tail, f"{head}-{tail}"
+        if hyphened.lower() in self._known:
+            return hyphened
+        if whole.lower() in self._known:
+            return whole
+        is_word = whole.isalpha() and (tail.islower() or whole.isupper())
+        stands_alone = len(head) > 3 and len(tail) > 3 and head.lower() in self._known
+        return (
+            whole if is_word and not stands_alone and head.lower() not in _COMPOUNDING else hyphened
+        )

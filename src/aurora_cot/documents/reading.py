@@ -1,0 +1,105 @@
+"""One file, or one string, as blocks and passages."""
+
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple, cast
+
+from aurora_cot.core.errors import InputError
+from aurora_cot.core.state import Passage
+from aurora_cot.documents import limits
+from aurora_cot.documents.blocks import Block, Contents
+from aurora_cot.documents.formats import PICTURE, format_of, parse
+from aurora_cot.documents.passages import passages_of
+from aurora_cot.documents.placing import placed
+from aurora_cot.documents.readers.plain import plain_blocks
+from aurora_cot.text.passages import printable
+
+_TABLE = re.compile(r"^[ |:]*-+[ :]*\|[-| :]*\r?$|<table\b", re.MULTILINE | re.IGNORECASE)
+_NO_TEXT = "it holds no text"
+_MOST_STATED = 12
+_LONGEST_STATED = 200
+
+
+class Document(NamedTuple):
+    name: str
+    passages: list[Passage]
+    """Its blocks in runs of about 80 words, each of which can be understood alone."""
+    problem: str
+    """What was left out, and why."""
+    blocks: list[Block]
+    """In reading order."""
+    about: Mapping[str, str]
+    """What it states of itself: `document_title`, front matter, an email's sender and date."""
+
+
+def read_document(file: str | os.PathLike[str], content: bytes | None = None) -> Document:
+    """The file at a path, or these bytes under that name. It blocks.
+
+    Raises InputError where nothing can be read, and MissingExtra.
+    """
+    path = Path(file)
+    name = printable(path.name)
+    try:
+        blocks, problem, about = read(path, content)
+    except OSError as error:
+        blocks, problem, about = Contents([], str(error.strerror))
+    if not (pieces := passages_of(blocks)):
+        raise InputError(f"Cannot read {name}: {problem or _NO_TEXT}.")
+    source = printable(str(path.resolve() if content is None else file))
+    passages = [cited(piece, name, source, about) for piece in pieces]
+    return Document(name, passages, problem, blocks, about)
+
+
+def read(path: Path, content: bytes | None = None) -> Contents:
+    """Raises OSError or MissingExtra where a later try may succeed with the same file."""
+    try:
+        known = format_of(path.name)
+        if content is None:
+            limits.check_size(path.stat().st_size, known.largest)
+            content = path.read_bytes()
+        blocks, problem, about = parse(known, content)
+        limits.check_blocks(len(blocks))
+        limits.check_text(sum(len(block.text) for block in blocks))
+    except limits.Unreadable as error:
+        return Contents([], str(error))
+    blocks = placed(blocks)
+    if not blocks and known.kind != PICTURE:  # of which most are not meant to be read
+        problem = problem or _NO_TEXT
+    return Contents(blocks, problem, briefly(about))
+
+
+def blocks_of(text: str, suffix: str | None = None) -> list[Block]:
+    """A string, as a file with that suffix is read, or else as JSON, Markdown or plain text.
+
+    The items and rows in a passage's text come back as blocks of their own.
+    """
+    if suffix is None and text.lstrip().startswith(("{", "[")):
+        suffix = ".json"
+    for tried in filter(None, [suffix, _TABLE.search(text) and ".md"]):
+        with suppress(limits.Unreadable):
+            return placed(
+                parse(format_of(f"text{tried}"), printable(text).encode("utf-8-sig")).blocks
+            )
+    return placed(plain_blocks(text))
+
+
+def briefly(stated: Mapping[str, object]) -> dict[str, str]:
+    """The first few short values, since every passage of the document carries them to the model."""
+    plain = {
+        printable(str(name))[:_LONGEST_STATED]: " ".join(printable(str(value)).split())
+        for name, value in stated.items()
+        if not isinstance(value, Mapping | list | tuple | bytes | None)
+    }
+    short = [(name, value) for name, value in plain.items() if 0 < len(value) <= _LONGEST_STATED]
+    return dict(short[:_MOST_STATED])
+
+
+def cited(piece: Block, name: str, source: str, about: Mapping[str, str]) -> Passage:
+    """`name` is the file's name within its folder."""
+    title = PurePosixPath(name).stem.replace("_", " ")
+    known = {"text": piece.text, "title": title, "source": source, "own": True, "file": name}
+    more = {"location": piece.location, "metadata": dict(about), **piece.place}
+    return cast(Passage, known | {key: value for key, value in more.items() if value})
