@@ -87,7 +87,7 @@ def table(cards: dict[str, Scorecard]) -> Iterator[str]:
     for name, card in cards.items():
         plain, ours = card.methods.values()
         gap = card.comparisons[0].difference
-        time = _times(ours.cost.batch_seconds, plain.cost.batch_seconds)
+        time = _times(ours.cost.seconds, plain.cost.seconds)
         tokens = _times(ours.cost.output_tokens, plain.cost.output_tokens)
         yield f"| {name} | {gap.n} | {_cell(plain)} | {_cell(ours)} | {gap} | {time} | {tokens} |"
         for marks, method in zip(pooled.values(), (plain, ours), strict=True):

@@ -80,7 +80,6 @@ def test_a_batch_tells_who_answered_each_row(unsure, stronger, questions, tmp_pa
 def test_an_evaluation_escalates_no_baseline_and_counts_the_rest(
     unsure, stronger, questions, monkeypatch
 ):
-    monkeypatch.setattr("aurora_cot.evaluation.plots.draw", lambda card: {})
     outcome = aurora("eval", questions, "-m", "plain", *unsure, *stronger.flags, "--json")
     plain, ours = json.loads(outcome.stdout)["methods"].values()
     assert (plain["escalated"], ours["escalated"], stronger.count) == (0, 1, 1)

@@ -12,7 +12,6 @@ from aurora_cot import Settings, build_graph
 from aurora_cot.batch.job import Job
 from aurora_cot.batch.journal import Journal
 from aurora_cot.evaluation.saved import SavedRun
-from aurora_cot.evaluation.scorecard import score
 from aurora_cot.graph.setup import Setup
 from aurora_cot.storage import feedback
 from aurora_cot.storage.database import open_storage
@@ -53,15 +52,6 @@ def evaluate(puppet, tmp_path, run):
         return aurora("eval", file, *model, *output, *methods, *flags, exit_code=exit_code)
 
     return evaluate
-
-
-@pytest.fixture
-def no_plots(monkeypatch):
-    """They take a second for each report."""
-    monkeypatch.setattr("aurora_cot.evaluation.plots.draw", lambda card: {})
-
-
-pytestmark = pytest.mark.usefixtures("no_plots")
 
 
 def figures(outcome):
@@ -236,7 +226,6 @@ def test_an_error_limit_gives_a_threshold_or_says_why_not(evaluate, puppet, run)
     assert "not within the limit" in evaluate(mostly_wrong, "--max-error", 0.2, exit_code=1).stderr
 
 
-@pytest.mark.usefixtures("no_plots")
 def test_a_run_under_two_recipes_says_so_and_gives_no_threshold(evaluate, run):
     assert "have changed" not in evaluate(doubles(3), "--limit", 2).stderr
     with closing(Journal(run / "zero-shot-cot.jsonl.journal")) as journal:
@@ -247,7 +236,6 @@ def test_a_run_under_two_recipes_says_so_and_gives_no_threshold(evaluate, run):
     assert "Set min_conf" in evaluate(doubles(3), "--max-error", 0.6, "--overwrite").stderr
 
 
-@pytest.mark.usefixtures("no_plots")
 def test_the_answers_of_release_0_1_give_no_threshold(run):
     shutil.copytree(SAVED_V1, run)
     assert "changed: the release" in aurora("eval", run, "--max-error", 0.9, exit_code=2).stderr
@@ -297,10 +285,15 @@ def test_a_raised_limit_asks_only_the_further_questions(evaluate, puppet):
     assert "input was" in evaluate(told, "--limit", 6, exit_code=2).stderr
 
 
-def test_the_method_that_builds_the_demonstrations_is_not_the_slower_for_it(run):
-    saved = SavedRun.load(shutil.copytree(SAVED_V1, run))
-    saved.manifest.times["zero-shot-cot"] = 2, 10.0
-    usage = {"seconds": 10.0, "by_step": {"construct": {"seconds": 9.0}}}
-    rows = [json.dumps(row | {"usage": usage}) for _, row in saved.results("zero-shot-cot")]
-    saved.output("zero-shot-cot").write_text("\n".join(rows), encoding="utf-8")
-    assert score([saved]).methods["zero-shot-cot"].cost.batch_seconds == pytest.approx(0.5)
+def test_a_saved_run_is_graded_again_by_a_function_or_a_model(evaluate, puppet, run, tmp_path):
+    evaluate(doubles(3))
+    file = tmp_path / "mine.py"
+    file.write_text("def only_4(question, gold, answer):\n    return answer == '4'", "utf-8")
+    said = aurora("eval", run, "--grader", f"{file}:only_4").stdout
+    assert "1/3" in said and "Graded by only_4" in said
+    assert (
+        "defines no 'other'" in aurora("eval", run, "--grader", f"{file}:other", exit_code=2).stderr
+    )
+    puppet.respond = lambda prompt: "no"
+    judge = ["--grader", "openai:judge", "--grader-base-url", puppet.url]
+    assert "0/3" in aurora("eval", run, *judge).stdout

@@ -42,6 +42,50 @@ def test_a_hosts_model_is_measured_without_a_pause_or_a_thread(model):
     assert not list(saver.list(None))
 
 
+def test_the_opening_sentence_and_the_rows_by_type_agree_with_each_methods_rows(model):
+    found = evaluate(graph_of(model), doubles(2), against=["plain"])
+    plain, ours = found.methods.values()
+    assert list(plain.by_type) == list(ours.by_type) == ["arithmetic"]
+    assert f"{ours.cost.seconds / plain.cost.seconds:.1f} times the time" in str(found)
+
+
+def test_over_documents_a_plain_call_is_told_that_it_may_decline(monkeypatch):
+    monkeypatch.setattr("aurora_cot.models.embedder.embed", embed)
+    model = ScriptedModel(default="The answer is unknown.")
+    asked = {
+        "question": "Who runs it?",
+        "answer": "unanswerable",
+        "question_documents": "It is old.",
+    }
+    found = evaluate(graph_of(model, samples=1), [asked], against=["plain"], question_type="open")
+    assert found.methods["plain"].declined.right == 1
+    assert ['"unknown"' in prompt for prompt in model.prompts("sample")] == [True, False]
+
+
+def test_a_function_grades_each_answer_once(model):
+    asked = []
+
+    def lenient(question, gold, answer):
+        asked.append((question, gold))
+        return True
+
+    found = evaluate(graph_of(model), doubles(4), grader=lenient, **TYPED)
+    assert (found.accuracy, len(asked)) == (1, 4)
+    assert ("What is twice 1?", "2") in asked
+    with pytest.raises(InputError, match="True or False, not 'no'"):
+        evaluate(graph_of(model), doubles(1), grader=lambda *case: "no", **TYPED)
+
+
+def test_a_chat_models_verdicts_are_kept_with_the_run(model, tmp_path):
+    judge = ScriptedModel(default=lambda call: "No." if "twice 2" in call.prompt else "Yes.")
+    for _ in range(2):
+        found = evaluate(graph_of(model), doubles(2), grader=judge, folder=tmp_path / "r", **TYPED)
+        assert [result["right"] for result in found.results] == [True, False]
+    assert len(judge.calls) == 2
+    with pytest.raises(AuroraError, match="neither yes nor no"):
+        evaluate(graph_of(model), doubles(1), grader=ScriptedModel(default="Hm."), **TYPED)
+
+
 async def test_it_may_be_called_inside_a_running_event_loop(model):
     assert evaluate(graph_of(model), doubles(1)).accuracy == 1
 

@@ -1,9 +1,14 @@
 import pytest
+from langchain_core.documents import Document
+from langchain_core.runnables import RunnableLambda
 
+from aurora_cot import build_graph
 from aurora_cot.core.errors import InputError
 from aurora_cot.evaluation.methods import METHODS, parse_method
 from aurora_cot.planning.plan import plan_for
 from aurora_cot.planning.question_types import BUILT_IN_TYPES
+from aurora_cot.testing import ScriptedModel
+from tests.confidence.results import embed
 
 
 def plan(name):
@@ -13,7 +18,9 @@ def plan(name):
 
 
 def test_no_two_methods_are_the_same_recipe():
-    assert len({repr(plan(name)) for name in METHODS}) == len(METHODS)
+    assert len(
+        {(repr(plan(name)), METHODS[name].get("identification")) for name in METHODS}
+    ) == len(METHODS)
 
 
 def test_table_4_differs_from_self_consistency_only_in_whose_demonstrations_it_shows():
@@ -41,3 +48,32 @@ def test_a_label_names_each_departure_and_a_methods_own_settings_beat_the_flags(
 def test_a_bad_method_is_refused_with_the_cause(text, complaint):
     with pytest.raises(InputError, match=complaint):
         parse_method(text)
+
+
+@pytest.mark.parametrize(
+    ("name", "steps", "shown", "reads"),
+    [
+        ("auto-cot", {"identify", "construct", "sample"}, True, False),
+        ("self-prompting", {"identify", "sample"}, True, False),
+        ("gem-cot", {"construct", "sample"}, True, False),
+        ("critic", {"identify", "sample", "recall", "refine", "revise"}, False, True),
+        ("verify-and-edit", {"identify", "sample", "recall", "refine", "revise"}, False, True),
+        ("mcr", {"identify", "sample", "arbitrate"}, False, True),
+        ("self-consistency", {"identify", "construct", "sample"}, True, False),
+    ],
+)
+def test_each_system_of_table_2_takes_its_own_steps(name, steps, shown, reads, monkeypatch):
+    monkeypatch.setattr("aurora_cot.models.embedder.embed", embed)
+    right = "Cork floats on water, and lead does not. The answer is (B)."
+    tied = [right, "The answer is (A).", right, "The answer is (A).", "Hm."]
+    alone = METHODS[name]["samples"] == 1
+    model = ScriptedModel(identify="commonsense-mc", sample=right if alone else tied, default=right)
+    source = RunnableLambda(lambda query: [Document("Cork floats on water.")])
+    settings = parse_method(name, {"guess": True, "check": False}).settings
+    result = build_graph(model, source, settings=settings).invoke(
+        {"question": "Which of these floats on water? (A) lead (B) cork"}
+    )
+    assert {call.step for call in model.calls} == steps
+    assert bool(result["demonstrations"]) is shown
+    assert bool(result["knowledge"]["passages"]) is reads
+    assert result["answer"] == "B" or (name == "self-consistency" and result["tie"])

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from aurora_cot.evaluation.datasets import read_examples
-from aurora_cot.evaluation.grading import f1, found_evidence, is_right, matches
+from aurora_cot.evaluation.grading import f1, found_evidence, is_right
 from aurora_cot.evaluation.publishers import read_published
 from tests.support import parts
 
@@ -30,6 +30,10 @@ def published(tmp_path):
 def test_a_publishers_file_is_recognised_and_its_gold_scores_as_right(name):
     examples = read_published(parts.shared(f"data/{name}")).examples[:60]
     assert sum(matches(each, each.gold) for each in examples) >= 0.98 * len(examples) > 50
+
+
+def matches(example, answer):
+    return is_right(example, {"answer": answer})
 
 
 def test_a_worked_solution_gives_only_its_last_number(published):

@@ -38,8 +38,8 @@ def page(tmp_path_factory):
 
 
 def test_the_report_holds_its_plots_and_refers_to_nothing_else(page):
-    addresses = [tag.get("src") or tag["href"] for tag in page.select("[src], [href]")]
-    assert [address.partition(",")[0] for address in addresses] == ["data:image/svg+xml;base64"] * 6
+    assert len(page.select("figure:has(svg)")) == 6
+    assert not page.select("[src], [href]")
 
 
 def test_the_report_opens_with_which_method_was_better(page):

@@ -1,7 +1,10 @@
 import pytest
 
+from aurora_cot.evaluation.datasets import examples_from
 from aurora_cot.evaluation.examples import Example
-from aurora_cot.evaluation.scoring import is_right, matches
+from aurora_cot.evaluation.grading import is_right
+from aurora_cot.evaluation.scoring import matches
+from aurora_cot.tables import rows_of
 
 
 def example(gold, answer_format="text"):
@@ -81,18 +84,97 @@ def test_a_short_free_answer_that_holds_the_gold_counts(answer):
         "3 to 5 days",
         "5 days, or 10 days",
         "a week or 5 days",
-        "some say a month and some say a year and some 5 days",
+        "some say 30 days and some say 9 days and some 5 days",
     ],
 )
 def test_a_free_answer_that_negates_hedges_or_buries_the_gold_does_not(answer):
     assert not matches(example("5 days"), answer)
 
 
+LEAVE = "How many days of leave do I get after 2 years?"
+FLY = "Can I fly business class on a long flight?"
+OLDER = "Which is older, Kelvin Hall or Rowan House?"
+
+
+@pytest.mark.parametrize(
+    ("question", "gold", "right", "wrong"),
+    [
+        (
+            LEAVE,
+            "26 days",
+            [
+                "26 days per calendar year under the 2026 policy",
+                "After 2 years you get twenty-six paid days. The old policy gave 23 days.",
+                "26 days, or 29 days after five years.",
+                "You get 20 + 6 = 26 days.",
+            ],
+            [
+                "23, 26 or 29 days",
+                "26 days, 23 days or 29 days",
+                "26 or 29 days, depending on the policy.",
+                "You get 29 days. The old policy gave 26 days.",
+                "You do not get 26 days.",
+                "26 days is wrong.",
+                "26 weeks",
+            ],
+        ),
+        ("What notice do I give?", "8", ["You must give 8 weeks' notice."], ["Give 4 or 8 weeks."]),
+        (
+            "What was the change in sales?",
+            "-2000000",
+            ["Sales fell by $2 million.", "They fell from $7m to $5m, a drop of $2m."],
+            ["Sales rose by $2 million.", "Sales fell by $2."],
+        ),
+        (
+            FLY,
+            "no",
+            ["No, unless you hold a certificate.", "You cannot fly business class."],
+            ["Yes, but not always.", "Yes or no", "You can fly business class on a long flight."],
+        ),
+        (
+            FLY,
+            "no, unless you hold a certificate",
+            ["No. Only staff who hold a certificate may."],
+            ["Yes, if you hold a certificate."],
+        ),
+        (
+            "Where is the depot?",
+            "Lima",
+            ["The depot is in Lima, Peru, near the port.", "It is not in Quito but in Lima."],
+            [
+                "It is in Lima or Quito.",
+                "There are depots in Quito, Lima and Cusco.",
+                "Lima, Quito, Cusco",
+                "The depot is not in Lima.",
+                "Maybe:\n- Quito\n- Lima\n- Cusco",
+            ],
+        ),
+        (
+            OLDER,
+            "Rowan House",
+            [
+                "Rowan House is older than Kelvin Hall.",
+                "Kelvin Hall dates from 1950 and Rowan House from 1900, so Rowan House is older.",
+            ],
+            ["Kelvin Hall is older than Rowan House.", "Kelvin Hall is, as Rowan House is new."],
+        ),
+        ("Who signs?", "the line manager", ["Your line manager's word counts."], ["A manager."]),
+        ("Are pets allowed?", "not allowed", ["Pets aren't allowed."], ["Pets are allowed."]),
+    ],
+)
+def test_a_sentence_is_right_if_it_gives_the_gold_and_nothing_undoes_it(
+    question, gold, right, wrong
+):
+    (asked,) = examples_from(rows_of([{"question": question, "answer": gold}]), "", {})
+    assert [answer for answer in right + wrong if matches(asked, answer)] == right
+
+
 @pytest.mark.parametrize(
     ("result", "right"),
     [
         ({"answer": None}, True),
-        ({"answer": "unanswerable"}, False),
+        ({"answer": "The documents do not say."}, True),
+        ({"answer": "Ana"}, False),
         ({"answer": None, "degraded": True}, False),
         ({"error": "The call failed."}, False),
     ],

@@ -1,4 +1,5 @@
 import random
+from itertools import product
 
 import pytest
 
@@ -38,3 +39,9 @@ def test_calibration_error_weighs_each_bin_by_its_answers():
 def test_the_surer_half_does_not_depend_on_the_order_of_tied_answers():
     forecasts = [(0.9, True), (0.5, True), (0.5, False), (0.1, False)]
     assert reliability(forecasts).surer_half == reliability(forecasts[::-1]).surer_half == 0.75
+
+
+def test_the_interval_and_the_p_value_never_disagree_about_chance():
+    for won, lost in product(range(14), range(7)):
+        gap = difference([(False, True)] * won + [(True, False)] * lost + [(True, True)] * 5)
+        assert gap.beyond_chance == (gap.p_value < 0.05) == (not gap.low <= 0 <= gap.high)

@@ -18,6 +18,7 @@ from aurora_cot.core.errors import InputError
 if TYPE_CHECKING:
     from aurora_cot.batch.runner import Runner
     from aurora_cot.evaluation.fitting import Calibration, Limit
+    from aurora_cot.evaluation.graders import Grader
     from aurora_cot.evaluation.methods import Method
     from aurora_cot.evaluation.saved import Manifest, SavedRun
     from aurora_cot.evaluation.scorecard import Scorecard
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from aurora_cot.tables import TableOptions
 
 _FOR_SAVED_RUNS = ("paths", "reread", "report", "calibrate", "max_error", "probability", "as_json")
+_FOR_SAVED_RUNS += ("grader", "grader_base_url")
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class _Wanted:
     calibrate: bool
     limit: "Limit | None"
     reread: bool
+    grader: "Grader | None"
 
 
 def _unless_saved(command: Command) -> Command:
@@ -76,9 +79,16 @@ def _unless_saved(command: Command) -> Command:
     "names",
     metavar="NAME[:SETTING=VALUE,...]",
     multiple=True,
-    help="plain, zero-shot, zero-shot-cot, auto-cot, self-consistency, maths-demonstrations, "
-    "paper or auto; repeatable. By default, the preset.",
+    help="plain, zero-shot, zero-shot-cot, auto-cot, self-prompting, gem-cot, critic, "
+    "verify-and-edit, mcr, self-consistency, maths-demonstrations, paper or auto; repeatable. "
+    "By default, the preset.",
 )
+@click.option(
+    "--grader",
+    metavar="MODEL | FILE.py:NAME",
+    help="A chat model or a function that says whether an answer is right.",
+)
+@click.option("--grader-base-url", metavar="URL", help="The grading model's address.")
 @click.option(
     "--split",
     type=click.Choice(["all", "tune", "report"]),
@@ -174,6 +184,7 @@ def command(
 
 def _take_wanted(flags: dict[str, Any]) -> _Wanted:
     from aurora_cot.evaluation.fitting import Limit
+    from aurora_cot.evaluation.graders import grader_of
 
     report, max_error, probability = map(flags.pop, ("report", "max_error", "probability"))
     if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
@@ -186,7 +197,8 @@ def _take_wanted(flags: dict[str, Any]) -> _Wanted:
     calibrate, reread = flags.pop("calibrate") or bool(limit), flags.pop("reread")
     if calibrate and reread:
         raise InputError("Calibration fits the votes as they were cast; leave out --reread.")
-    return _Wanted(report, flags.pop("as_json"), calibrate, limit, reread)
+    grader = grader_of(flags.pop("grader"), flags.pop("grader_base_url"))
+    return _Wanted(report, flags.pop("as_json"), calibrate, limit, reread, grader)
 
 
 def _sources_of(file: Path) -> tuple[str, ...]:
@@ -232,7 +244,7 @@ def _conclude(runs: Sequence["SavedRun"], wanted: _Wanted) -> None:
     found: dict[str, Calibration] = {}
     try:
         if wanted.calibrate:
-            found = calibrate(runs, wanted.limit)
+            found = calibrate(runs, wanted.limit, grader=wanted.grader)
     finally:  # the figures were paid for, even if they are too few to fit
         _present(runs, wanted, found)
     if wanted.limit and all(each.threshold is None for each in found.values()):
@@ -245,7 +257,7 @@ def _present(runs: Sequence["SavedRun"], wanted: _Wanted, found: dict[str, "Cali
     from aurora_cot.evaluation.scorecard import score
     from aurora_cot.storage.home import write_whole
 
-    card = score(runs, read_again=wanted.reread)
+    card = score(runs, read_again=wanted.reread, grader=wanted.grader)
     if not card.methods:
         raise InputError("No question has been answered yet; run the evaluation first.")
     if len(card.methods) > 1 and not card.comparisons:
@@ -286,6 +298,8 @@ def _print_tables(card: "Scorecard") -> None:
     screen.print(plain(overview.headline(card)), style="bold", soft_wrap=True)
     for sample in card.samples:
         screen.print(plain(overview.describe(sample)))
+    if card.grader:
+        screen.print(plain(f"Graded by {card.grader}."))
     parts = overview.accuracy, overview.comparisons, overview.cost, overview.steps
     for data in (part(card) for part in (*parts, overview.confidence)):
         if not data.rows:

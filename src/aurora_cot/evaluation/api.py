@@ -16,6 +16,7 @@ from aurora_cot.core.errors import AuroraError, InputError
 from aurora_cot.evaluation import fitting, overview
 from aurora_cot.evaluation.datasets import examples_from, read_examples
 from aurora_cot.evaluation.evaluate import plan_run, run_methods
+from aurora_cot.evaluation.graders import GraderChoice, grader_of
 from aurora_cot.evaluation.grading import is_right
 from aurora_cot.evaluation.measures import Comparison, Measures
 from aurora_cot.evaluation.methods import Method, method_of, parse_method
@@ -64,6 +65,7 @@ def evaluate(
     examples: Examples,
     *,
     against: Sequence[str] = (),
+    grader: GraderChoice | None = None,
     question_type: str | None = None,
     concurrency: int | None = None,
     folder: FilePath | None = None,
@@ -75,19 +77,22 @@ def evaluate(
         examples: A file as `aurora eval` takes it, or dicts with its columns: `question`, `answer`
             and, if you like, `question_type`, `question_documents` and `answer_instructions`.
         against: Methods to compare with, on the graph's model and sources, such as "plain".
+        grader: Says whether an answer is right, in place of the built-in rules: a function of
+            the question, the gold answer and the answer, or a chat model or its name.
         question_type: The type of every question, in place of identification.
         concurrency: How many questions are asked at once.
         folder: Where to save the run. The same call then goes on from there.
     """
     job, manifest = _prepare(graph, examples, question_type)
+    grade = grader_of(grader)
     own = method_of(job.settings)
     names = [against] if isinstance(against, str) else against
     others = {method.label: method for method in map(parse_method, names)}
     others.pop(own.label, None)
     with _asked(manifest, [*others.values(), own], job, concurrency, folder) as run:
-        card = score([run], labels=[*others, own.label])
+        card = score([run], labels=[*others, own.label], grader=grade)
         results = [
-            result | {"gold": example.gold, "right": is_right(example, result)}
+            result | {"gold": example.gold, "right": is_right(example, result, grade)}
             for example, result in run.results(own.label)
         ]
     return Evaluation(fmean(bool(each["right"]) for each in results), results, card)
@@ -99,6 +104,7 @@ def calibrate(
     *,
     max_error: float | None = None,
     probability: float = PROBABILITY,
+    grader: GraderChoice | None = None,
     question_type: str | None = None,
     concurrency: int | None = None,
     folder: FilePath | None = None,
@@ -111,10 +117,11 @@ def calibrate(
     """
     limit = None if max_error is None else fitting.Limit(max_error, probability)
     job, manifest = _prepare(graph, examples, question_type)
+    grade = grader_of(grader)
     fitting.check_can_calibrate(manifest.sample, len(manifest.examples), limit)
     own = method_of(job.settings.model_copy(update={"min_confidence": 0}))
     with _asked(manifest, [own], job.unescalated(), concurrency, folder) as run:
-        return fitting.calibrate([run], limit, labels=[own.label])[own.label]
+        return fitting.calibrate([run], limit, labels=[own.label], grader=grade)[own.label]
 
 
 def _prepare(graph: Graph, examples: Examples, question_type: str | None) -> tuple[Job, Manifest]:

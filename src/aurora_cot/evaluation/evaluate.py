@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from aurora_cot.batch.job import Job
 from aurora_cot.batch.run import Summary
@@ -31,7 +32,6 @@ async def run_methods(
     run: SavedRun, methods: Sequence[Method], job: Job, runner: Runner
 ) -> dict[str, Summary]:
     """How each method's batch stands. A fault that stops one, such as a bad key, stops the rest."""
-    rows = [_row(example) for example in run.manifest.examples]
     given = job.documents or any(example.documents for example in run.manifest.examples)
     job = replace(job, rows_have_documents=bool(given))
     if runner.overwrite:  # all at once, or a stop would leave the later methods' old answers
@@ -39,13 +39,17 @@ async def run_methods(
     summaries = {}
     for method in methods:
         label, kind = method.label, job.question_type or method.question_type
-        varied = replace(job, settings=method.settings, question_type=kind)
+        told = partial(method.instructions, sources=bool(given or job.deps.sources.has_own))
+        rows = [_row(e, e.instructions and told(e.instructions)) for e in run.manifest.examples]
+        varied = replace(
+            job, settings=method.settings, question_type=kind, instructions=told(job.instructions)
+        )
         if method.is_baseline:
             varied = varied.unescalated()
         identity = await runner.describe(varied)
         run.record(label, identity)
         summaries[label] = summary = await runner.run(
-            lambda: rows,
+            rows.copy,
             run.output(label),
             varied,
             identity=identity,
@@ -58,7 +62,7 @@ async def run_methods(
     return summaries
 
 
-def _row(example: Example) -> Row:
+def _row(example: Example, instructions: str | None) -> Row:
     """No gold answer and no type of the dataset's: the graph sees what a user would have given."""
-    given = {"question_documents": example.documents, "answer_instructions": example.instructions}
+    given = {"question_documents": example.documents, "answer_instructions": instructions}
     return Row(example.number, example.question, columns={k: v for k, v in given.items() if v})

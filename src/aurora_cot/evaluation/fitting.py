@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import NamedTuple
 
 from aurora_cot.confidence import calibration, thresholds
 from aurora_cot.confidence.fits import Fit
 from aurora_cot.confidence.learning import MIN_ANSWERS, fit_results
 from aurora_cot.core.errors import InputError
-from aurora_cot.evaluation.grading import is_right
+from aurora_cot.evaluation.graders import Grader
+from aurora_cot.evaluation.grading import cases, is_right
 from aurora_cot.evaluation.saved import Result, Sample, SavedRun
 from aurora_cot.evaluation.splits import text_key
 from aurora_cot.models import embedder
@@ -97,10 +99,13 @@ def check_one_recipe(run: SavedRun, label: str) -> None:
 
 
 def calibrate(
-    runs: Sequence[SavedRun], limit: Limit | None = None, labels: Collection[str] | None = None
+    runs: Sequence[SavedRun],
+    limit: Limit | None = None,
+    labels: Collection[str] | None = None,
+    grader: Grader | None = None,
 ) -> dict[str, Calibration]:
     """By method. It stores a fit wherever there are enough answers, and names the rest."""
-    groups = _labelled(runs, limit, labels)
+    groups = _labelled(runs, limit, labels, grader)
     found = {
         (label, model): Calibration(_fit(_fitting_share(questions, limit), model))
         for (label, model), questions in groups.items()
@@ -119,7 +124,10 @@ def calibrate(
 
 
 def _labelled(
-    runs: Sequence[SavedRun], limit: Limit | None, labels: Collection[str] | None
+    runs: Sequence[SavedRun],
+    limit: Limit | None,
+    labels: Collection[str] | None,
+    grader: Grader | None,
 ) -> dict[tuple[str, str], _Questions]:
     total = sum(len(run.manifest.examples) for run in runs)
     groups: dict[tuple[str, str], _Questions] = defaultdict(dict)
@@ -132,14 +140,21 @@ def _labelled(
                 raise InputError(ESCALATED)
             if limit:
                 check_one_recipe(run, label)
+            if grader:
+                asked = (cases(example, _winner(result)) for example, result in run.results(label))
+                grader.prepare(chain.from_iterable(asked), run.folder)
             for example, result in run.results(label):
-                # The vote's winner, since an answer withheld for its confidence is evidence too.
-                answer = result.get("answer") or next(iter(result.get("votes") or ()), None)
+                answer = _winner(result)
                 given = answer is not None and result.get("agreement")
-                right = is_right(example, result | {"answer": answer}) if given else None
+                right = is_right(example, result | {"answer": answer}, grader) if given else None
                 key = digest([text_key(example.question), example.documents])
                 groups[label, model][key] = _Labelled(result, right)
     return groups
+
+
+def _winner(result: Result) -> str | None:
+    """Of the vote, since an answer withheld for its confidence is evidence too."""
+    return result.get("answer") or next(iter(result.get("votes") or ()), None)
 
 
 def _fitting_share(questions: _Questions, limit: Limit | None) -> _Questions:

@@ -7,24 +7,34 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
-from aurora_cot.answers import read_value
+from aurora_cot.answers import declines, read_value
 from aurora_cot.evaluation import scoring
 from aurora_cot.evaluation.examples import Example
+from aurora_cot.evaluation.graders import Case, Grader
 
 _NO_PUNCTUATION = str.maketrans("", "", string.punctuation)
 
 
-def is_right(example: Example, result: Mapping[str, Any]) -> bool:
+def is_right(example: Example, result: Mapping[str, Any], grader: Grader | None = None) -> bool:
+    """A grader judges each answer that has a gold one, in place of the rules here."""
+    answer = result.get("answer")
     if (gold := example.gold) is None:
-        return scoring.is_right(example, result)
+        # Silence after a lost call or source is no judgement that there is no answer.
+        is_sound = not ("error" in result or result.get("degraded"))
+        return is_sound and (answer is None or declines(answer))
+    if grader:
+        return answer is not None and any(map(grader, cases(example, answer)))
     if (fields := json_object(gold)) is not None:
-        return _has(json_object(result.get("answer") or ""), fields)
+        return _has(json_object(answer or ""), fields)
+    answer = scoring.answer_with_unit(example, result)
     golds = {gold, *(_normal(example, each) for each in example.references)}
-    return any(scoring.is_right(example.model_copy(update={"gold": g}), result) for g in golds)
+    return any(scoring.matches(example.model_copy(update={"gold": g}), answer) for g in golds)
 
 
-def matches(example: Example, answer: str | None) -> bool:
-    return answer is not None and is_right(example, {"answer": answer})
+def cases(example: Example, answer: str | None) -> list[Case]:
+    """What a grader is asked about an answer."""
+    golds = example.references or filter(None, [example.gold])
+    return [] if answer is None else [(example.question, gold, answer) for gold in golds]
 
 
 def json_object(text: str) -> dict[str, Any] | None:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, zip_longest
 from statistics import fmean
 
 from pydantic import BaseModel
@@ -28,8 +28,6 @@ class Cost(BaseModel):
     seconds: float | None
     escalated_tokens: float | None = 0
     """The stronger model's share of the tokens."""
-    batch_seconds: float | None = None
-    """The whole batch's time, shared among its questions, which were asked side by side."""
 
     @property
     def tokens(self) -> float | None:
@@ -79,7 +77,8 @@ class Comparison(BaseModel):
     difference: Difference
 
 
-def measure(outcomes: Sequence[Outcome]) -> Measures:
+def measure(outcomes: Sequence[Outcome], types: Sequence[str | None] = ()) -> Measures:
+    """`types` says under which type to count each outcome, if not under its own."""
     finished = [each for each in outcomes if not each.failed]
     answered = [each for each in finished if each.answer is not None]
     revised = [each for each in finished if each.revised]
@@ -87,8 +86,8 @@ def measure(outcomes: Sequence[Outcome]) -> Measures:
     forecasts = [(each.confidence, each.right) for each in answered if each.confidence is not None]
     typed = [(e.expected_type, e.question_type or "") for e in finished if e.expected_type]
     by_type = defaultdict(list)
-    for each in outcomes:
-        if name := each.expected_type or each.question_type:
+    for each, given_type in zip_longest(outcomes, types):
+        if name := each.expected_type or given_type or each.question_type:
             by_type[name].append(each.right)
     confusion: dict[str, Counter[str]] = defaultdict(Counter)
     for expected, found in sorted(typed):

@@ -14,17 +14,25 @@ from aurora_cot.planning.question_types import FALLBACK_TYPE
 _SELF_CONSISTENCY = {"preset": "paper", "samples": 5, "evidence": "never"}
 _AUTO_COT = _SELF_CONSISTENCY | {"samples": 1, "temperature": 0}
 _ZERO_SHOT_COT = _AUTO_COT | {"demonstrations": "none"}
+_UNAIDED_VOTE = _SELF_CONSISTENCY | {"demonstrations": "none"}
 
 # What an app would do without us. With sources, the five best passages go into its one prompt.
 _PLAIN = {"preset": "auto", "samples": 1, "temperature": 0, "demonstrations": "none"}
 _PLAIN |= {"programs": False, "evidence": "first", "guess": True}
 _PLAIN |= {"top_k": 5, "hops": 0, "check": False}
+_MAY_DECLINE = 'If the question asks for a fact that the passages do not give, answer "unknown".'
 
 METHODS: Mapping[str, Mapping[str, Any]] = {
     "plain": _PLAIN,
     "zero-shot": _ZERO_SHOT_COT | {"reasoning": False},
     "zero-shot-cot": _ZERO_SHOT_COT,
+    # The systems of the paper's Table 2
     "auto-cot": _AUTO_COT,
+    "self-prompting": _AUTO_COT | {"demonstrations": "pool"},
+    "gem-cot": _AUTO_COT | {"identification": "classifier"},
+    "critic": _ZERO_SHOT_COT | {"evidence": "revise"},
+    "verify-and-edit": _UNAIDED_VOTE | {"evidence": "unsettled"},
+    "mcr": _UNAIDED_VOTE | {"evidence": "first", "arbitrate": True},
     "self-consistency": _SELF_CONSISTENCY,
     # The paper's Table 4: the type, and so the answer's format, is still identified.
     "maths-demonstrations": _SELF_CONSISTENCY | {"demonstration_type": "arithmetic"},
@@ -51,6 +59,11 @@ class Method:
     def question_type(self) -> str | None:
         """A plain call identifies nothing."""
         return FALLBACK_TYPE if self.name == "plain" else None
+
+    def instructions(self, given: str | None, *, sources: bool) -> str | None:
+        """Over documents a plain call is told that it may decline, as the presets may."""
+        may_decline = sources and self.name == "plain"
+        return "\n".join(filter(None, [given, _MAY_DECLINE * may_decline])) or None
 
 
 def method_of(settings: Settings) -> Method:

@@ -6,7 +6,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from aurora_cot.evaluation.examples import Example
-from aurora_cot.evaluation.grading import f1, found_evidence, is_right, matches
+from aurora_cot.evaluation.graders import Grader
+from aurora_cot.evaluation.grading import f1, found_evidence, is_right
 
 SPENT = ("calls", "input_tokens", "output_tokens", "seconds")
 
@@ -40,10 +41,11 @@ class Outcome(BaseModel):
     failed: bool = False
 
 
-def outcome(example: Example, result: Mapping[str, Any]) -> Outcome:
+def outcome(example: Example, result: Mapping[str, Any], grader: Grader | None = None) -> Outcome:
     """`result` is the graph's, or `{"error": ...}` for a question that failed."""
     first = next(iter(result.get("initial_votes", ())), None)  # a tally lists its winner first
     copied = ("question_type", "answer", "agreement", "confidence", "calibrated", "degraded")
+    revised = bool(result.get("revisions"))
     usage = result.get("usage") or {}
     stronger = usage.get("by_step", {}).get("escalate")
     return Outcome(
@@ -51,9 +53,9 @@ def outcome(example: Example, result: Mapping[str, Any]) -> Outcome:
         answerable=example.gold is not None,
         expected_type=example.question_type,
         first_answer=first,
-        right=is_right(example, result),
-        first_right=first is None if example.gold is None else matches(example, first),
-        revised=bool(result.get("revisions")),
+        right=is_right(example, result, grader),
+        first_right=(revised or not grader) and is_right(example, {"answer": first}, grader),
+        revised=revised,
         withheld=first is not None and result.get("answer") is None,
         f1=f1(example, result.get("answer")),
         found_evidence=found_evidence(example, result),

@@ -33,8 +33,8 @@ def headline(card: Scorecard) -> str:
     cost = _relative(card.methods[better].cost, card.methods[worse].cost)
     if not gap.value:
         return f"{better} and {worse} did equally well on {gap.n} questions, the first {cost}."
-    low, high = (gap.low, gap.high) if gap.value > 0 else (-gap.high, -gap.low)
-    chance = "is beyond chance" if gap.p_value < 0.05 else "may be chance"
+    low, high = (gap.low, gap.high) if gap.value > 0 else (0 - gap.high, 0 - gap.low)
+    chance = "is beyond chance" if gap.beyond_chance else "may be chance"
     rival = f"the next best, {worse}," if len(ranked) > 2 else worse
     return (
         f"{better} was better than {rival} by {100 * abs(gap.value):.1f} points on {gap.n} "
@@ -43,13 +43,7 @@ def headline(card: Scorecard) -> str:
 
 
 def _relative(ours: Cost, theirs: Cost) -> str:
-    timed = ours.batch_seconds and theirs.batch_seconds
-    pairs = {
-        "tokens": (ours.tokens, theirs.tokens),
-        "time": (ours.batch_seconds, theirs.batch_seconds)
-        if timed
-        else (ours.seconds, theirs.seconds),
-    }
+    pairs = {"tokens": (ours.tokens, theirs.tokens), "time": (ours.seconds, theirs.seconds)}
     ratios = [f"{a / b:.1f} times the {name}" for name, (a, b) in pairs.items() if a and b]
     return f"at {' and '.join(ratios) or 'an unknown cost'}"
 
@@ -125,7 +119,6 @@ def cost(card: Scorecard) -> Table:
                 mean("escalated_tokens", ",.0f")(m) if m.escalated else None
             ),
             "seconds": mean("seconds", ",.2f"),
-            "seconds of the batch": lambda m: (x := m.cost.batch_seconds) and f"{x:,.2f}",
         },
     )
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment
 
-from aurora_cot.evaluation import overview, plots
+from aurora_cot.evaluation import overview
 from aurora_cot.evaluation.scorecard import Scorecard
 from aurora_cot.storage.home import write_whole
 
@@ -19,7 +19,7 @@ def write_report(card: Scorecard, *paths: Path) -> None:
     template = environment.from_string(
         files(__package__).joinpath("report.html").read_text("utf-8")
     )
-    page = template.render(card=card, overview=overview, plots=plots.draw(card))
+    page = template.render(card=card, overview=overview)
     # A reply can hold half a surrogate pair, which UTF-8 cannot.
     for path in paths:
         write_whole(path, page.encode("utf-8", "backslashreplace").decode())

@@ -19,6 +19,7 @@ from aurora_cot.evaluation.methods import file_stem
 from aurora_cot.evaluation.splits import Split
 from aurora_cot.planning.question_types import QuestionType
 from aurora_cot.storage.home import write_whole
+from aurora_cot.storage.private import FILE, private_folder
 
 VERSION = 1
 MANIFEST = "run.json"
@@ -47,8 +48,6 @@ class Manifest(BaseModel):
     types: dict[str, QuestionType]
     methods: dict[str, dict[str, Any]] = {}
     """By label: the model, sources, settings, prompts and pools of each."""
-    times: dict[str, tuple[int, float]] = {}
-    """By label: how many questions were timed as a batch, and their seconds in all."""
     changed: dict[str, list[str]] = {}
     """By label: what was found to have changed, such as the prompts, since a method was begun."""
     examples: list[Example]
@@ -92,15 +91,11 @@ class SavedRun:
         """A method with results keeps the description under which it was begun."""
         if all("error" in result for _, result in self.results(label)):
             self.manifest.methods[label] = dict(description)
-            self.manifest.times.pop(label, None)
             self.manifest.changed.pop(label, None)
             self.save()
 
     def note(self, label: str, summary: Summary) -> None:
         """Keep what a method's batch has just told of itself."""
-        if summary.asked:
-            timed, spent = self.manifest.times.get(label, (0, 0.0))
-            self.manifest.times[label] = timed + summary.asked, round(spent + summary.seconds, 3)
         changed = [*self.manifest.changed.get(label, ()), *summary.changed]
         self.manifest.changed[label] = list(dict.fromkeys(changed))
         self.save()
@@ -137,7 +132,7 @@ def open_run(folder: Path, manifest: Manifest, *, overwrite: bool) -> Iterator[S
         names = [path.name for path in folder.iterdir() if not path.name.startswith(".")]
         if names and MANIFEST not in names:
             raise InputError(f"{folder} holds other files; name a new or empty folder.")
-        lock = FileLock(folder / ".lock", timeout=0).acquire()
+        lock = FileLock(private_folder(folder) / ".lock", timeout=0, mode=FILE).acquire()
     except Timeout as error:
         raise InputError(f"Another evaluation is writing {folder}; wait for it.") from error
     except OSError as error:
@@ -156,7 +151,6 @@ def _carry_over(earlier: SavedRun, run: SavedRun, overwrite: bool) -> None:
         now = now[: earlier.manifest.sample.limit]
     if before == now:
         run.manifest.methods.update(earlier.manifest.methods)
-        run.manifest.times.update(earlier.manifest.times)
         run.manifest.changed.update(earlier.manifest.changed)
         run.manifest.types = earlier.manifest.types | run.manifest.types
         return

@@ -2,21 +2,30 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
 from aurora_cot.batch.identity import SOURCES
 from aurora_cot.core.errors import AuroraError, InputError
 from aurora_cot.evaluation.examples import Example
+from aurora_cot.evaluation.graders import Grader
+from aurora_cot.evaluation.grading import cases
 from aurora_cot.evaluation.measures import Comparison, Measures, compare, measure
-from aurora_cot.evaluation.outcomes import outcome
+from aurora_cot.evaluation.outcomes import Outcome, outcome
 from aurora_cot.evaluation.rereading import reread
 from aurora_cot.evaluation.saved import Result, Sample, SavedRun
 from aurora_cot.knowledge.documents import folder_digest
 
 VERSION = 1
+
+
+class _Row(NamedTuple):
+    example: Example
+    result: Result
+    outcome: Outcome
 
 
 class MethodCard(Measures):
@@ -32,6 +41,7 @@ class MethodCard(Measures):
 class Scorecard(BaseModel):
     version: int = VERSION
     reread: bool
+    grader: str | None = None
     methods: dict[str, MethodCard]
     comparisons: list[Comparison]
     warnings: list[str] = []
@@ -45,20 +55,40 @@ class Scorecard(BaseModel):
 
 
 def score(
-    runs: Sequence[SavedRun], *, read_again: bool = False, labels: Collection[str] | None = None
+    runs: Sequence[SavedRun],
+    *,
+    read_again: bool = False,
+    labels: Collection[str] | None = None,
+    grader: Grader | None = None,
 ) -> Scorecard:
     names = [run.folder.resolve().name for run in runs]
     if len(set(names)) < len(names):
         names = [str(run.folder) for run in runs]
-    cards = {
-        f"{name}/{label}" if len(runs) > 1 else label: card
+    methods = {
+        f"{name}/{label}" if len(runs) > 1 else label: (run, label, rows)
         for name, run in zip(names, runs, strict=True)
         for label in labels or run.manifest.methods
-        if (card := _card(run, label, read_again)).accuracy
+        if (rows := _scored(run, label, read_again, grader))
     }
+    # Methods may give one question different types. For all of them it counts under one: the
+    # last that a method identified, if any did.
+    by_choice = sorted(methods.values(), key=lambda m: not m[0].manifest.methods[m[1]].get("type"))
+    types = {
+        key: row.outcome.question_type
+        for _, _, rows in by_choice
+        for key, row in rows.items()
+        if row.outcome.question_type
+    }
+    cards = {name: _card(*method, types) for name, method in methods.items()}
     comparisons = compare({label: card.marks for label, card in cards.items()})
     warnings = [*_changed_sources(cards), *_changed_recipes(cards)]
-    return Scorecard(reread=read_again, methods=cards, comparisons=comparisons, warnings=warnings)
+    return Scorecard(
+        reread=read_again,
+        grader=grader and grader.name,
+        methods=cards,
+        comparisons=comparisons,
+        warnings=warnings,
+    )
 
 
 def _changed_sources(cards: dict[str, MethodCard]) -> Iterator[str]:
@@ -84,36 +114,35 @@ def _changed_recipes(cards: dict[str, MethodCard]) -> Iterator[str]:
             )
 
 
-def _card(run: SavedRun, label: str, read_again: bool) -> MethodCard:
-    outcomes, wrong, marks = [], [], {}
+def _scored(run: SavedRun, label: str, read_again: bool, grader: Grader | None) -> dict[str, _Row]:
+    """By the question's text, since another run may have taken it from another file or row."""
+    if grader:
+        asked = (cases(example, result.get("answer")) for example, result in run.results(label))
+        grader.prepare(chain.from_iterable(asked), run.folder)
+    rows = {}
     seen: Counter[str] = Counter()
-    in_flight = 0.0
     for example, result in run.results(label):
         try:
             result = reread(result, run.manifest.types) if read_again else result
-            outcomes.append(scored := outcome(example, result))
-            in_flight += result.get("usage", {}).get("seconds", 0)
+            scored = outcome(example, result, grader)
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise InputError(
                 f"Row {example.number} of {run.output(label)} is damaged; restore the file."
             ) from error
-        # By text, since another run may have taken the question from another file or row.
+        result.pop("demonstrations", None)  # long, and the same for a whole type
         seen[example.question] += 1
-        marks[f"{seen[example.question]} {example.question}"] = scored.right
-        if not scored.right:
-            result.pop("demonstrations", None)  # long, and the same for a whole type
-            wrong.append((example, result))
-    measures = measure(outcomes)
-    if timed := run.manifest.times.get(label):
-        # Less the share of their time that the questions spent on building demonstrations.
-        share = sum(each.seconds or 0 for each in outcomes) / in_flight if in_flight else 1
-        measures.cost.batch_seconds = share * timed[1] / timed[0]
+        key = f"{seen[example.question]} {example.question}"
+        rows[key] = _Row(example, {} if scored.right else result, scored)
+    return rows
+
+
+def _card(run: SavedRun, label: str, rows: dict[str, _Row], types: dict[str, str]) -> MethodCard:
     return MethodCard(
-        **dict(measures),
+        **dict(measure([row.outcome for row in rows.values()], list(map(types.get, rows)))),
         sample=run.manifest.sample,
         setup=run.manifest.methods[label],
         changed=run.changed(label),
-        left=len(run.manifest.examples) - len(outcomes),
-        wrong=wrong,
-        marks=marks,
+        left=len(run.manifest.examples) - len(rows),
+        wrong=[(row.example, row.result) for row in rows.values() if not row.outcome.right],
+        marks={key: row.outcome.right for key, row in rows.items()},
     )

@@ -40,6 +40,10 @@ class Difference(BaseModel):
     high: float
     p_value: float
 
+    @property
+    def beyond_chance(self) -> bool:
+        return self.low > 0 or self.high < 0
+
     def __str__(self) -> str:
         return f"{100 * self.value:+.1f} ({100 * self.low:+.1f} to {100 * self.high:+.1f})"
 
@@ -66,19 +70,26 @@ def rate(outcomes: Iterable[bool]) -> Rate | None:
 
 
 def difference(pairs: Sequence[tuple[bool, bool]]) -> Difference:
-    """McNemar's exact test, and the 95% adjusted Wald interval of Bonett and Price."""
+    """McNemar's exact test, and the 95% adjusted Wald interval of Bonett and Price.
+
+    With few differences that interval is too narrow, so it reaches zero wherever the test does.
+    """
     n = len(pairs)
     lost, won = pairs.count((True, False)), pairs.count((False, True))
     centre = (won - lost) / (n + 2)
     margin = _Z * math.sqrt(((won + lost + 2) / (n + 2) - centre**2) / (n + 2))
+    low, high = max(-1, centre - margin), min(1, centre + margin)
+    p_value = binomtest(won, won + lost).pvalue if won + lost else 1
+    if p_value >= 0.05:
+        low, high = min(low, 0), max(high, 0)
     return Difference(
         n=n,
         only_first=lost,
         only_second=won,
         value=(won - lost) / n,
-        low=max(-1, centre - margin),
-        high=min(1, centre + margin),
-        p_value=binomtest(won, won + lost).pvalue if won + lost else 1,
+        low=low,
+        high=high,
+        p_value=p_value,
     )
 
 

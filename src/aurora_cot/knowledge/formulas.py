@@ -4,28 +4,19 @@ The model chooses the figures and the formula, and does no arithmetic. Nothing i
 formula is parsed, and only numbers, dates and the four operations are evaluated.
 """
 
-import ast
-import calendar
-import operator
 import re
-from collections.abc import Callable, Sequence
-from datetime import date, timedelta
-from fractions import Fraction
-from typing import Any
+from collections.abc import Sequence
+from datetime import date
 
 from aurora_cot.core.state import Calculation, Figure, Passage
-from aurora_cot.knowledge.citations import sentences
 from aurora_cot.knowledge.scales import unit_of
-from aurora_cot.verifiers.terms import terms
+from aurora_cot.text import arithmetic
+from aurora_cot.text.dates import moments
+from aurora_cot.text.quantities import quantities
+from aurora_cot.text.sentences import sentences
+from aurora_cot.text.words import terms
 
-_LONGEST = 400
 _CONSTANTS = {*map(str, range(13)), "24", "52", "60", "100", "365", "1000", "1000000"}
-_OPERATIONS: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-}
 _SIGNS = str.maketrans({"×": "*", "÷": "/", "−": "-", "–": "-", "[": "(", "]": ")"})
 _LINE = re.compile(r"^[\s*`•-]*(?:\d\.\s)?([^=\n]{1,80}?)[\s*`]*=(.+)$", re.MULTILINE)
 _COLON = re.compile(r"^([^=\n]+):(?=[ $€£¥(-]*[\d,.]+[ %)]*$)", re.MULTILINE)
@@ -33,6 +24,7 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _FIGURE = re.compile(rf"{_DATE.pattern}|\d+(?:\.\d+)?")
 _LONE_FIGURE = re.compile(rf"([-(]*) *({_FIGURE.pattern})\)?(?: *[^\W\d][^\d+*=]*| +\([^()]*\))?")
 _BRACKETED = re.compile(r"[:|] [$€£¥ ]*\([$€£¥]?([\d,.]+)%?\)")
+_ROUNDING = re.compile(r"\bround(?=\()|, ?\d(?=\))|\.days\b")
 _NEGATION = re.compile(r"(?:^|[-*/(]) ?-")
 _PERCENTAGE = re.compile(r"\* ?100\)*$|^\(*100 ?\*")
 _DECORATION = re.compile(r"#.*|[$€£¥%`\"']|(?<=\d),(?=\d{3})|\.\s*$")
@@ -57,11 +49,10 @@ def calculate(written: str, question: str, passages: Sequence[Passage]) -> Calcu
         return None
     formula = _signed(formula, located)
     try:
-        tree = ast.parse(_FIGURE.sub(r'"\g<0>"', formula), mode="eval").body
-        value = _shown(_evaluate(tree))
+        value = _value(_ROUNDING.sub("", formula))
     except ZeroDivisionError:
         raise BadFormula("its formula divides by zero") from None
-    except (SyntaxError, TypeError, ValueError, OverflowError):
+    except (ValueError, OverflowError):
         raise BadFormula("its formula is not plain arithmetic") from None
     worked = Calculation(figures=located, formula=formula, value=value)
     return {**worked, "unit": unit} if (unit := _unit(worked, passages)) else worked
@@ -78,7 +69,7 @@ def _expand(written: str) -> tuple[str, dict[str, str]]:
             known = "|".join(map(re.escape, sorted(meanings, key=len, reverse=True)))
             formula = re.sub(rf"(?<![\w.])(?:{known})(?!\w)", lambda m: meanings[m[0]], formula)
         formula = " ".join(_DECORATION.sub("", formula).split())
-        if len(formula) > _LONGEST:
+        if len(formula) > arithmetic.LONGEST:
             raise BadFormula("its formula is too long")
         if not (lone := _LONE_FIGURE.fullmatch(formula)):
             last, meanings[name] = formula, f"({formula})"
@@ -102,41 +93,22 @@ def _signed(formula: str, figures: Sequence[Figure]) -> str:
     )
 
 
-def _evaluate(node: ast.expr) -> Fraction | date:
-    match node:
-        case ast.Constant(str(text)):
-            return date.fromisoformat(text) if _DATE.fullmatch(text) else Fraction(text)
-        case ast.UnaryOp(ast.USub(), operand):
-            return _negated(_evaluate(operand))
-        case ast.BinOp(left, sign, right) if type(sign) in _OPERATIONS:
-            return _apply(_OPERATIONS[type(sign)], _evaluate(left), _evaluate(right))
-        case ast.Attribute(value, "days"):
-            return _evaluate(value)
-        case ast.Call(ast.Name("abs"), [argument], []):
-            return abs(_negated(_evaluate(argument)))
-        case ast.Call(ast.Name("round"), [argument, *_], []):
-            return _evaluate(argument)
-    raise ValueError
+def _value(formula: str) -> str:
+    """Dates count as days. The result is a date if it moves a day when they all do."""
+    if not set(formula.replace("abs(", "(")) <= set("0123456789.+-*/() ") or "**" in formula:
+        raise ValueError
 
+    def with_dates_moved(days: int) -> float:
+        counted = _DATE.sub(lambda day: str(date.fromisoformat(day[0]).toordinal() + days), formula)
+        return arithmetic.evaluate(counted).real
 
-def _negated(value: Fraction | date) -> Fraction:
-    if isinstance(value, date):
-        raise TypeError
-    return -value
-
-
-def _apply(operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Fraction | date:
-    """Beside a date, a number counts days."""
-    if isinstance(left, date) and isinstance(right, Fraction):
-        right = timedelta(days=float(right))
-    result: Fraction | date | timedelta = operation(left, right)
-    return Fraction(result.days) if isinstance(result, timedelta) else result
-
-
-def _shown(value: Fraction | date) -> str:
-    if isinstance(value, date):
-        return value.isoformat()
-    return f"{float(value):.{2 if abs(value) >= 1 else 4}f}".rstrip("0").rstrip(".")
+    value = with_dates_moved(0)
+    moved = with_dates_moved(1) - value
+    if moved == 1:
+        return date.fromordinal(int(value)).isoformat()
+    if moved:
+        raise ValueError
+    return f"{value:.{2 if abs(value) >= 1 else 4}f}".rstrip("0").rstrip(".")
 
 
 def _unit(worked: Calculation, passages: Sequence[Passage]) -> str:
@@ -157,20 +129,19 @@ def _locate(figure: str, name: str, question: str, passages: Sequence[Passage]) 
     holding = [place for place in [*places, (None, question)] if _holds(place[1], figure)]
     if not holding:
         raise BadFormula(f"its figure {figure} is in no passage")
-    wanted = {term.key for term in terms(name or question)}
+    wanted = set(terms(name or question))
     number, quote = max(
         holding,
-        key=lambda place: (place[0] is not None, len(wanted & {t.key for t in terms(place[1])})),
+        key=lambda place: (place[0] is not None, len(wanted & set(terms(place[1])))),
     )
     return Figure(name=name, value=figure, passage=number, quote=quote)
 
 
 def _holds(text: str, figure: str) -> bool:
-    found = terms(text)
-    numbers = {n for t in found if t.value is not None for n in (t.value, float(t.word))}
-    if not _DATE.fullmatch(figure):
-        return float(figure) in numbers
-    year, month, day = map(int, figure.split("-"))
-    named = 1 <= month <= 12 and calendar.month_name[month].lower() in {t.key for t in found}
-    years = {term.value for term in found if term.unit == "date" and term.value}
-    return day in numbers and (named or month in numbers) and (year in years or not years)
+    if _DATE.fullmatch(figure):
+        year, month, day = map(int, figure.split("-"))
+        dates = [each for each in moments(text) if each.year in (year, None)]
+        orders = [(each.day, each.month) for each in dates if each.either_order]
+        return (month, day) in [*orders, *((each.month, each.day) for each in dates)]
+    found = [part for each in quantities(text) for part in each.parts or [each]]
+    return any(float(figure) == abs(float(n)) for each in found for n in (each.value, each.bare))

@@ -8,13 +8,14 @@ import re
 from collections.abc import Sequence
 
 from aurora_cot.core.state import Passage
-from aurora_cot.knowledge.citations import sentences
-from aurora_cot.verifiers.headings import SCALES, stated_scale
+from aurora_cot.text.numerals import SCALES
+from aurora_cot.text.sentences import sentences
+from aurora_cot.text.units import stated_scale
 
 _AMOUNT = re.compile(
     r"(?P<cell>[:|] [-−$€£¥( ]*)?(?<![\w.,])(?P<digits>\d(?:[\d,]*\d)?(?:\.\d+)?)\)?"
     r"(?P<unit> ?(?:%|(?:thousand|million|billion)\b))?"
-    r"(?P<ends>(?=[;,.]?(?:$|\n)|[;,] | \|| (?:and|in|for) | \(\d))?"
+    r"(?P<ends>(?=[;,.]?(?:$|\n)|[;,] | \|| (?:and|in|for|to|from|at|as) | ?[(\[]\d))?"
 )
 _UNSCALED = re.compile(
     r"\bper\b|%|\b(?:percent\w*|rates?|ratios?|price|days|number of|headcount|EPS)\b", re.IGNORECASE
@@ -39,7 +40,7 @@ def unit_of(figure: str, passages: Sequence[Passage], quote: str = "") -> str:
 
 
 def with_scales(reply: str, passages: Sequence[Passage]) -> str:
-    """The reply, with its scale after each bare amount of the final answer."""
+    """The reply, with its scale after each bare amount, or each that follows "The answer is"."""
 
     def scaled(found: re.Match[str]) -> str:
         if found["unit"] or found["ends"] is None or _YEAR.fullmatch(found["digits"]):
@@ -50,7 +51,7 @@ def with_scales(reply: str, passages: Sequence[Passage]) -> str:
         return f"{found[0]} {unit}" if unit in SCALES and not counts else found[0]
 
     parts = _CONCLUSION.match(reply)
-    return parts[1] + _AMOUNT.sub(scaled, parts[2]) if parts else reply
+    return parts[1] + _AMOUNT.sub(scaled, parts[2]) if parts else _AMOUNT.sub(scaled, reply)
 
 
 def _implied(found: re.Match[str], own: Passage, passages: Sequence[Passage]) -> str:

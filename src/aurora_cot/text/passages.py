@@ -22,18 +22,18 @@ def split(text: str, words: int) -> list[str]:
 
     Blank lines part the text's paragraphs; a row of a table or an item of a list is one line.
     """
-    several = _length(text) > words
+    several = length(text) > words
     passages: list[str] = []
     current = ""
     for paragraph in re.split(r"\n\s*\n", printable(text)):
         if not paragraph.strip():
             continue
         # A short paragraph, such as a question in a FAQ, belongs with the next.
-        if several and _length(current) >= words / 3:
+        if several and length(current) >= words / 3:
             passages.append(current)
             current = ""
         for piece in _rows(paragraph, words):
-            if current.strip() and _length(current + piece) > words:
+            if current.strip() and length(current + piece) > words:
                 passages.append(current)
                 current = ""
             current += piece
@@ -48,7 +48,7 @@ def printable(text: str) -> str:
 def _rows(paragraph: str, words: int) -> Iterator[str]:
     rows = _ROW_END.split("\n" + paragraph.strip())
     for row in rows:
-        if len(rows) > 1 and _length(row) <= words:
+        if len(rows) > 1 and length(row) <= words:
             yield row
         else:
             yield from pieces(row)
@@ -60,17 +60,17 @@ def pieces(text: str) -> Iterator[str]:
     if _CLAUSE_NUMBER.fullmatch(found[0]):
         found[:2] = ["".join(found[:2])]
     for sentence in found:
-        if _length(sentence) <= _LONGEST_SENTENCE:
+        if length(sentence) <= _LONGEST_SENTENCE:
             yield sentence
             continue
         for line in sentence.splitlines():
-            if _length(line) <= _LONGEST_SENTENCE:
+            if length(line) <= _LONGEST_SENTENCE:
                 yield "\n" + line
             else:
                 yield from (" " + part for part in textwrap.wrap(line, 2 * _LONGEST_SENTENCE - 1))
 
 
-def _length(text: str) -> float:
+def length(text: str) -> float:
     """In words; a script without spaces, or a blob, is measured by its characters."""
     words = text.split()
     return max(len(words), sum(map(len, words)) / _CHARACTERS_A_WORD)

@@ -81,6 +81,9 @@ class Quantity:
         value, step = self.value * factor, self.step * factor
         return replace(self, value=value, step=step, scale=self.scale * factor)
 
+    def negated(self) -> "Quantity":
+        return replace(self, value=-self.value)
+
     def comparable(self, other: "Quantity") -> bool:
         """Whether the two measure the same thing. A number with no unit may measure anything."""
         if not (self.unit and other.unit):

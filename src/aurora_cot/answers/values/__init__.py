@@ -12,6 +12,8 @@ from aurora_cot.answers.values import algebra, dates, lists, names, quantities, 
 from aurora_cot.answers.values.algebra import Expression
 from aurora_cot.answers.values.lists import Items
 from aurora_cot.answers.values.quantities import Quantity
+from aurora_cot.text import units
+from aurora_cot.text.quantities import Quantity as Amount
 
 __all__ = [
     "Expression",
@@ -76,6 +78,17 @@ def same(a: str, b: str, question: str = "", *, ordered: bool | None = None) -> 
     ):
         return False
     return same(_ASIDE.sub("", a), _ASIDE.sub("", b), question, ordered=ordered)
+
+
+def same_amount(a: Amount, b: Amount) -> bool:
+    """A bare number is the same as that number in any unit, but two units must agree."""
+    for ours, theirs in ((a, b), (b, a)):
+        value = units.convert(ours.value, ours.unit or theirs.unit, theirs.unit or ours.unit)
+        shares = [ours.value / 100] * (ours.unit == "%" and not theirs.unit)
+        for each in [] if value is None else [value, *shares]:
+            if numerals.same_number(numerals.normal(each), numerals.normal(theirs.value)):
+                return True
+    return False
 
 
 def to_json(text: str, question: str = "") -> JsonValue:

@@ -161,7 +161,13 @@ def _is_a_variable(after: str, unit: str, question: str) -> bool:
 
 def _is_what_is_counted(rest: str, language: languages.Language) -> bool:
     is_a_name = language != "de" and rest[:1].isupper() and rest[1:3].islower() and len(rest) > 3
-    if len(rest) > 60 or "π" in rest or is_a_name or wording.is_qualified(rest):
+    if (
+        len(rest) > 60
+        or "π" in rest
+        or rest.startswith(("is ", "are ", "was "))
+        or is_a_name
+        or wording.is_qualified(rest)
+    ):
         return False
     return all(re.fullmatch(r"[^\W\d_]*[²³]?", word) for word in re.split("[ /-]", rest))
 
