@@ -7,6 +7,20 @@ A folder is a run of `aurora eval` or of another benchmark, finished or not, or 
 Each dataset is one kind of question. No model is asked, and no answer is scored by a fit that saw
 it: the fit leaves out either the answer's whole kind, or the tenth of the answers that it is in.
 Only runs of the default recipe with no sources are shipped; any other keeps its raw score.
+
+These runs are behind the shipped fit, so a later run on them says nothing about its calibration:
+
+\b
+    for set in BBH:10 MATH:8 GSM8K:14 NQ:16; do
+      python -m benchmarks.against_plain questions --data FOLDER --runs RUNS \\
+        --only ${set%:*} --limit ${set#*:}
+    done
+    python -m benchmarks.replay_escalation gpt41.jsonl --runs RUNS --limit 20
+    aurora eval benchmarks/everyday.csv --split report -o RUNS/everyday
+
+The second asks CommonsenseQA, ARC-c and StrategyQA. The third's questions are model-written and
+model-labelled, and keep a type from being fitted on one benchmark alone. After shipping, record the
+commit with `tests.promises.record`, and name it as `MEASURED_ON` in `tests/promises/restamp.py`.
 """
 
 from collections.abc import Mapping, Sequence

@@ -18,7 +18,7 @@ from aurora_cot.evaluation.saved import MANIFEST, Result, SavedRun
 from aurora_cot.evaluation.splits import text_key
 from aurora_cot.graph.setup import Setup
 from aurora_cot.models import embedder
-from aurora_cot.models.embedded import publisher, tuned
+from aurora_cot.models.embedded import openvino_weights
 from aurora_cot.models.embedded.names import DEFAULT
 from aurora_cot.nodes.fingerprint import fingerprint
 from aurora_cot.nodes.run import Inquiry
@@ -37,7 +37,7 @@ class Answer(NamedTuple):
 def measured_build() -> str:
     """The weights of `local` on which the shipped fit is made. Other builds answer otherwise."""
     assert DEFAULT.publisher
-    return publisher.converted_path(DEFAULT.publisher, tuned._CONVERSION).name
+    return openvino_weights.folder_of(DEFAULT.publisher).name
 
 
 def default_recipes() -> dict[str, str]:

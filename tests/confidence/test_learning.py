@@ -22,8 +22,8 @@ def test_an_answer_with_no_signals_of_ours_is_left_out():
     assert fit_results([(result(n) | escalated, True) for n in range(40)], MODEL, embed) == []
 
 
-def test_a_release_result_with_only_its_agreement_can_be_fitted():
-    old = {"confidence_signals": None, "agreement": 0.75, "votes": {"4": 2}}
+def test_a_result_with_only_its_agreement_can_be_fitted():
+    old = {"confidence_signals": {"agreement": 0.75}}
     [fitted] = fit_results([(result(n) | old, n % 4 > 0) for n in range(40)], MODEL, embed)
     assert confidence(result() | old, fitted) == (pytest.approx(0.75, abs=0.02), True)
     assert "40 answers, 30 of them right" in str(fitted)

@@ -1,18 +1,21 @@
-"""Records a release's paused threads, which every later commit is tested against.
+"""Records what a release stores, which every later commit is tested against.
 
-python -m tests.promises.record 7f2a425 0.1
+python -m tests.promises.record 94830eb
 """
 
 import sys
+import tarfile
 import tempfile
 from pathlib import Path
 
 from benchmarks.checkout import lay_out, run_against
 
 HERE = Path(__file__).parent
+RELEASES = sorted(path.name.removesuffix(".tar.xz") for path in HERE.glob("*.tar.xz"))
 
 if __name__ == "__main__":
-    ref, version = sys.argv[1:]
-    with tempfile.TemporaryDirectory() as scratch:
-        release = lay_out(ref, Path(scratch))
-        run_against(release, HERE / "pausing.py", str(HERE / f"paused-{version}.sqlite"))
+    [ref] = sys.argv[1:]
+    with tempfile.TemporaryDirectory() as release, tempfile.TemporaryDirectory() as stored:
+        run_against(lay_out(ref, Path(release)), HERE / "storing.py", stored)
+        with tarfile.open(HERE / f"{ref}.tar.xz", "w:xz") as archive:
+            archive.add(stored, ".")

@@ -7,12 +7,14 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from aurora_cot.storage.migrations.choices import upgraded_identity
+
 Identity = Mapping[str, Any]
 
 SOURCES = "the sources"
 
 # What an upgrade or an edited document changes. The user's own share of the prompts, types and
-# pools is recorded again under "own", which release 0.1 did not write.
+# pools is recorded again under "own", where it may not change.
 _MAY_CHANGE = {
     "prompts": "the prompts",
     "plans": "the presets",
@@ -25,15 +27,14 @@ _MAY_CHANGE = {
 
 def conflicts(earlier: Identity, now: Identity) -> list[str]:
     """Each difference that bars going on, in words."""
-    passed_over = {*_MAY_CHANGE, *(() if "own" in earlier else ("own",))}
-    before, after = ({k: v for k, v in it.items() if k not in passed_over} for it in (earlier, now))
-    if "server" in before:  # every setting is recorded, and a release may have added some
-        after["settings"] = {key: after["settings"].get(key) for key in before["settings"]}
+    both = upgraded_identity(earlier, now), now
+    before, after = ({k: v for k, v in it.items() if k not in _MAY_CHANGE} for it in both)
     return list(_differences(before, after))
 
 
 def changes(earlier: Identity, now: Identity) -> list[str]:
     """The names of what has changed besides, as far as both identities tell."""
+    earlier = upgraded_identity(earlier, now)
     return [
         name
         for key, name in _MAY_CHANGE.items()

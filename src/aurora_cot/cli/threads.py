@@ -6,6 +6,7 @@ Each checkpoint repeats the passages, so a finished thread keeps its result and 
 import json
 import time
 import uuid
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, cast
@@ -15,7 +16,10 @@ from langgraph.store.base import Item, SearchItem
 
 from aurora_cot.core.errors import AuroraError, InputError
 from aurora_cot.core.state import Result
-from aurora_cot.storage.database import Storage, all_items, check_version, lock_file
+from aurora_cot.storage.database import Storage, all_items, lock_file
+from aurora_cot.storage.migrations import check_version
+from aurora_cot.storage.migrations.choices import upgraded_choices
+from aurora_cot.storage.migrations.results import upgraded_result
 
 VERSION = 2
 KEEP_DAYS = 30
@@ -33,8 +37,8 @@ class Thread:
     """As JSON, with a mark in place of each secret."""
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
     finished: bool = False
-    made_with: dict[str, str | None] | None = None
-    """Digests of the prompts and the embedded engine that began it."""
+    made_with: Mapping[str, str | None] | None = None
+    """Each type's fingerprint when it was begun."""
 
     @property
     def config(self) -> RunnableConfig:
@@ -62,6 +66,8 @@ async def load_thread(storage: Storage, thread_id: str) -> Thread:
         )
     check_version(item.value.get("version"), VERSION, f"Thread {thread_id}")
     thread = _thread(item)
+    if item.value["version"] < VERSION:
+        thread.setup = upgraded_choices(thread.setup, f"Thread {thread_id}")
     # A kill may have come between the storing of its result and that of its record.
     thread.finished |= await storage.store.aget(_RESULTS, thread_id) is not None
     return thread
@@ -76,7 +82,7 @@ async def result_of(storage: Storage, thread: Thread) -> Result:
     if kept := await storage.store.aget(_RESULTS, thread.id):
         return cast(Result, json.loads(kept.value["result"]))
     if checkpoint := await storage.checkpointer.aget(thread.config):
-        state = checkpoint["channel_values"]
+        state = upgraded_result(checkpoint["channel_values"])
         return cast(Result, {key: state[key] for key in Result.__annotations__ if key in state})
     raise AuroraError(f"The checkpoints of thread {thread.id} are gone; ask again.")
 

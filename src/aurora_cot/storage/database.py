@@ -19,6 +19,8 @@ from langgraph.store.sqlite import AsyncSqliteStore
 from aurora_cot.core.errors import AuroraError, InputError, MissingExtra
 from aurora_cot.storage.digest import digest
 from aurora_cot.storage.home import folder, home
+from aurora_cot.storage.migrations import check_version
+from aurora_cot.storage.migrations.store import upgrade_store
 from aurora_cot.storage.private import FILE, private_file
 
 VERSION = 1
@@ -55,6 +57,7 @@ async def open_storage() -> AsyncIterator[Storage]:
     """A database's failure, on opening or within the block, is raised as an AuroraError."""
     url = os.environ.get("AURORA_DATABASE_URL")
     async with _postgres(url) if url else open_sqlite() as storage:
+        await upgrade_store(storage.store)
         yield storage
 
 
@@ -67,14 +70,6 @@ async def all_items(
     while len(items := await store.asearch(namespace, filter=having, limit=limit)) == limit:
         limit *= 8
     return items
-
-
-def check_version(found: object, supported: int, what: object) -> None:
-    if not isinstance(found, int) or found > supported:
-        raise AuroraError(
-            f"{what} has format version {found}, and this release reads up to {supported}; "
-            "upgrade aurora-cot."
-        )
 
 
 def _taken(thread_id: str) -> AuroraError:

@@ -11,8 +11,10 @@ from typing import Any, Literal, get_args
 from langgraph.store.base import BaseStore, Item
 
 from aurora_cot.core.errors import InputError
-from aurora_cot.storage.database import all_items, check_version
+from aurora_cot.storage.database import all_items
 from aurora_cot.storage.digest import digest
+from aurora_cot.storage.migrations import check_version
+from aurora_cot.storage.migrations.results import upgraded_result
 
 VERSION = 1
 
@@ -138,5 +140,6 @@ def _read(item: Item) -> StoredRun:
     check_version(record.get("version"), VERSION, f"The stored run {item.key}")
     created = datetime.fromisoformat(record["created"])
     judged = json.loads(record.get("judged", "{}"))
-    result, progress = json.loads(record["result"]), json.loads(record.get("progress", "null"))
+    result = upgraded_result(json.loads(record["result"]))
+    progress = json.loads(record.get("progress", "null"))
     return StoredRun(item.key, result, record["verdict"], created, **judged, progress=progress)

@@ -56,14 +56,14 @@ def empty_folder(name: str) -> None:
             path.unlink(missing_ok=True)
 
 
-def write_whole(path: Path, text: str, *, private: bool = True) -> None:
+def write_whole(path: Path, content: str | bytes, *, private: bool = True) -> None:
     """Replace a file so that a kill or a full disk leaves either the old text or the new."""
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
         if private:
             private_file(draft)
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            file.write(text)
+        with draft.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
