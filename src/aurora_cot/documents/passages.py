@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from aurora_cot.documents.blocks import Block
 from aurora_cot.documents.placing import LONGEST_HEADING
 from aurora_cot.text.passages import DOCUMENT_WORDS, split
-from aurora_cot.text.passages import _length as length
+from aurora_cot.text.passages import length
 
 
 def passages_of(blocks: list[Block], words: int = DOCUMENT_WORDS) -> list[Block]:
