@@ -9,7 +9,7 @@ from environment import install, python
 
 DOWNLOADS = """\
 Installing packages into .venv (up to 0.8 GB, once).
-The tests download SmolLM2-135M-Instruct (0.3 GB) and all-MiniLM-L6-v2 (0.1 GB)."""
+The tests download SmolLM2-135M-Instruct (0.3 GB) and three small encoders (0.6 GB)."""
 
 
 def install_tools() -> None:

@@ -16,9 +16,10 @@ The first run downloads, once:
                                otherwise, or with AURORA_ENGINE=llama.cpp, 1.9 GB for llama.cpp
                                (6.2 GB where the ready file is refused)
   all-MiniLM-L6-v2             0.1 GB
+  with documents               0.5 GB, for a reranker and an entailment model
 Ctrl-C stops it; the same command goes on."""
 
 if __name__ == "__main__":
-    install("web,documents,studio", DOWNLOADS)
+    install("web,studio", DOWNLOADS)
     asked = sys.argv[1:] if sys.argv[1:] and sys.argv[1][:1] != "-" else [QUESTION, *sys.argv[1:]]
     sys.exit(python("-m", "aurora_cot", "ask", "--yes", *asked))

@@ -148,6 +148,8 @@ def _explain(launch: Launch, log: str) -> str:
     cause = processes.last_words("".join(errors[0]) if errors else log)
     if "unknown model architecture" in cause:
         advice = "choose another model, or name a newer llama-server in AURORA_LLAMA_SERVER"
+    elif "libgomp" in cause:
+        advice = "install the system's OpenMP library (on Debian, `sudo apt install libgomp1`)"
     elif "allocate" in log:
         advice = "free some memory or choose a smaller model"
     elif "failed to load model" in log:

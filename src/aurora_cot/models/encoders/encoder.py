@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 Text = str | tuple[str, str]
 
+_MOST_THREADS = 8  # each reads a text of its own, and a long pair takes tens of megabytes
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -67,8 +69,12 @@ class Encoder:
         """Each is read by itself, so its result does not depend on the others."""
         if not texts:
             return []
-        with ThreadPoolExecutor(sizing.threads()) as workers:
+        with ThreadPoolExecutor(_threads()) as workers:
             return list(workers.map(partial(_read, *self.load(), layers), texts))
+
+
+def _threads() -> int:
+    return min(sizing.threads(), _MOST_THREADS)
 
 
 def _read(tokenizer: "Tokenizer", session: Any, layers: Sequence[int], text: Text) -> Reading:
@@ -91,7 +97,7 @@ def _open(folder: Path, most_tokens: int) -> tuple["Tokenizer", Any]:
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = sizing.threads()
+    options.intra_op_num_threads = _threads()
     # A thread that spins while it waits takes a core from the chat model.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     # These would keep what the longest text needed, and a plan for each length.
