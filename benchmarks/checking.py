@@ -1,144 +1,81 @@
-"""Fits the local verifier on the `tune` halves, or measures it on the `report` halves.
+"""Measures the local verifier on the `report` halves.
 
-    python -m benchmarks.checking fit RAGTRUTH_FOLDER
-    python -m benchmarks.checking report RAGTRUTH_FOLDER
+    python -m benchmarks.checking DATA_FOLDER [SET…]
 
-The entailment model's readings are kept in --cache, so a run that is stopped goes on, and a new
-fit needs the model only for what has changed.
+The encoders' readings are kept in --cache, so a run that is stopped goes on.
 """
 
 import argparse
-import json
-import time
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import balanced_accuracy_score, recall_score, roc_auc_score, roc_curve
+from sklearn.metrics import roc_auc_score
 
+from aurora_cot.core.state import CheckedClaim
 from aurora_cot.evaluation.splits import Split
-from aurora_cot.verifiers import fit as fits
-from aurora_cot.verifiers.entailment import entailment
-from aurora_cot.verifiers.evidence import Evidence
-from aurora_cot.verifiers.local import SUPPORTED, Reading, all_signals, decide
-from aurora_cot.verifiers.signals import Comparison, compare
-from benchmarks.checking_data import Answer, altered, ragtruth
+from aurora_cot.text.words import terms
+from aurora_cot.verifiers import fit
+from aurora_cot.verifiers.base import ELLIPSIS
+from aurora_cot.verifiers.local import LocalVerifier
+from benchmarks import checking_data as sets
+from benchmarks.checking_cache import Cache
+from benchmarks.checking_data import Answer
 
-RAGTRUTH = ("qa", "summary")
-ALTERED = ("number", "name", "negation")
-# Nine in ten of RAGTruth's claims are supported, and one that is not spoils its whole answer.
-UNSUPPORTED_WEIGHT = 2
-
-Row = tuple[Answer, list[Comparison]]
-Readings = dict[tuple[str, str], Reading]
-
-
-def compared(folder: Path, split: Split, summaries: int) -> list[Row]:
-    every = list(ragtruth(folder, split))
-    qa, summarised = ([each for each in every if each.kind == kind] for kind in RAGTRUTH)
-    rows = []
-    for _, group in groupby([*altered(split), *qa, *summarised[:summaries]], lambda a: a.source):
-        answers = list(group)
-        evidence = Evidence(answers[0].passages)
-        rows += [(each, [compare(claim, evidence) for claim in each.claims]) for each in answers]
-    return rows
+SETS: dict[str, Callable[[Path, Split], Iterator[Answer]]] = {
+    "everyday": lambda data, split: sets.everyday(split),
+    "altered": lambda data, split: sets.altered(split),
+    "qa": lambda data, split: sets.ragtruth(data, "qa", split),
+    "summary": lambda data, split: sets.ragtruth(data, "summary", split, each=3),
+    "data2txt": lambda data, split: sets.ragtruth(data, "data2txt", split, each=2),
+    "contracts": lambda data, split: sets.contracts(data, split, most=20),
+}
 
 
-def read(rows: Sequence[Row], cache: Path) -> Readings:
-    cache.touch()
-    kept = map(json.loads, cache.read_text("utf-8").splitlines())
-    readings: Readings = {(row[0], row[1]): (row[2], row[3]) for row in kept}
-    pairs = [(c.premise, c.statement) for _, found in rows for c in found if c.needs_reading]
-    due = [pair for pair in dict.fromkeys(pairs) if pair not in readings]
-    due.sort(key=lambda pair: len("".join(pair)))  # a batch is as slow as its longest
-    for start in range(0, len(due), 64):
-        batch = due[start : start + 64]
-        readings |= zip(batch, entailment(batch), strict=True)
-        with cache.open("a", encoding="utf-8") as file:
-            file.writelines(json.dumps([*pair, *readings[pair]]) + "\n" for pair in batch)
-    return readings
-
-
-def reading_of(comparison: Comparison, readings: Readings) -> Reading | None:
-    pair = comparison.premise, comparison.statement
-    return readings[pair] if comparison.needs_reading else None
-
-
-def scores(row: Row, readings: Readings, fit: fits.Fit) -> list[float]:
-    pairs = zip(row[0].claims, row[1], strict=True)
-    return [decide(claim, c, reading_of(c, readings), fit)["score"] for claim, c in pairs]
-
-
-def regress(examples: Sequence[tuple[dict[str, float], bool, float]]) -> dict[str, float]:
-    signals, labels, weights = zip(*examples, strict=True)
-    model = LogisticRegression(C=0.5, max_iter=1000)
-    model.fit([list(each.values()) for each in signals], labels, sample_weight=weights)
-    values = [*model.coef_[0], model.intercept_[0]]
-    return {n: round(float(v), 3) for n, v in zip([*signals[0], "intercept"], values, strict=True)}
-
-
-def fitted(rows: Sequence[Row], readings: Readings) -> fits.Fit:
-    unread, were_read = [], []
-    for answer, found in rows:
-        for comparison, supported in zip(found, answer.supported, strict=True):
-            weight = UNSUPPORTED_WEIGHT if answer.kind in RAGTRUTH and not supported else 1
-            unread.append((comparison.signals, supported, weight))
-            if reading := reading_of(comparison, readings):
-                were_read.append((all_signals(comparison, reading), supported, weight))
-    fit = {"unread": regress(unread), "read": regress(were_read)}
-    answers = [
-        (fits.answer_signals(scores(r, readings, fit)), r[0].faithful, 1) for r in rows if r[1]
-    ]
-    return fit | {"answer": regress(answers)}
-
-
-def report(rows: Sequence[Row], readings: Readings, fit: fits.Fit) -> None:
-    for kind in RAGTRUTH:
-        chosen = [row for row in rows if row[0].kind == kind]
-        _report_answers(kind, chosen, [scores(row, readings, fit) for row in chosen], fit)
-    for kinds in (ALTERED, *((kind,) for kind in ALTERED), ("joined",), ("short",), ("across",)):
-        chosen = [row for row in rows if row[0].kind in kinds]
-        passed = np.array([scores(row, readings, fit)[0] >= SUPPORTED for row in chosen])
-        faithful = np.array([row[0].faithful for row in chosen])
-        print(
-            f"{', '.join(kinds)}: {len(chosen)} claims, {1 - passed[~faithful].mean():.1%} of the "
-            f"altered caught, {passed[faithful].mean():.1%} of the faithful passed"
-        )
-
-
-def _report_answers(name: str, rows: list[Row], found: list[list[float]], fit: fits.Fit) -> None:
-    faithful = [answer.faithful for answer, _ in rows]
-    # A reply with no claims, such as "unable to answer", has invented nothing.
-    grounded = [min(each, default=1) >= SUPPORTED for each in found]
-    confidence = [fits.wholly_supported(each, fit) if each else 1 for each in found]
-    coverage = [np.mean([1 - c.signals["share_absent"] for c in row[1]] or [1]) for row in rows]
-    false_alarms, hits, _ = roc_curve(faithful, coverage)
-    print(
-        f"{name}: {len(rows)} answers, {faithful.count(False)} unfaithful. "
-        f"{recall_score(faithful, grounded):.1%} of the faithful passed. Balanced accuracy "
-        f"{balanced_accuracy_score(faithful, grounded):.1%}, AUROC "
-        f"{roc_auc_score(faithful, confidence):.3f}. Word coverage alone: at its best threshold "
-        f"{max(hits + 1 - false_alarms) / 2:.1%}, AUROC {roc_auc_score(faithful, coverage):.3f}"
+def summary(
+    answers: Sequence[Answer], found: Sequence[Sequence[CheckedClaim]], heads: fit.Fit
+) -> str:
+    faithful = np.array([answer.faithful for answer in answers])
+    # A reply with no claims has invented nothing.
+    passed = np.array([all(claim["verdict"] == "supported" for claim in each) for each in found])
+    confidence = np.array(
+        [fit.wholly_supported([c["score"] for c in each], heads) if each else 1 for each in found]
     )
+    true_failed, false_passed = 1 - passed[faithful].mean(), passed[~faithful].mean()
+    line = (
+        f"{faithful.sum()} true, {true_failed:.1%} failed; {(~faithful).sum()} false, "
+        f"{false_passed:.1%} passed; balanced accuracy {1 - (true_failed + false_passed) / 2:.1%}, "
+        f"AUROC {roc_auc_score(faithful, confidence):.3f}, "
+        f"calibration error {calibration_error(confidence, faithful):.3f}"
+    )
+    met = [_meets(a, each[0]) for a, each in zip(answers, found, strict=True) if a.evidence]
+    return f"{line}; {np.mean(met):.1%} of {len(met)} quotes meet the evidence" if met else line
+
+
+def calibration_error(confidence: np.ndarray, right: np.ndarray) -> float:
+    """Over five bins of equal size."""
+    bins = np.array_split(np.argsort(confidence), 5)
+    return float(sum(abs((confidence[b] - right[b]).sum()) for b in bins) / len(right))
+
+
+def _meets(answer: Answer, claim: CheckedClaim) -> bool:
+    """Whether a stretch of the quote lies in a labelled span, or holds one."""
+    quoted = [" ".join(terms(each)) for each in (claim["quote"] or "").split(ELLIPSIS)]
+    marked = [" ".join(terms(each)) for each in answer.evidence]
+    return any(a and b and (a in b or b in a) for a in quoted for b in marked)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("task", choices=["fit", "report"])
-    parser.add_argument("ragtruth", type=Path, help="holds ragtruth_{qa,summary}.jsonl")
-    parser.add_argument("--cache", type=Path, default=Path("entailment-cache.jsonl"))
-    parser.add_argument("--summaries", type=int, default=100, help="how many, from the first")
+    parser.add_argument("data", type=Path, help="holds checking/ and contracts/")
+    parser.add_argument("sets", nargs="*", default=list(SETS), help=", ".join(SETS))
+    parser.add_argument("--cache", type=Path, default=Path("checking-cache.sqlite"))
     arguments = parser.parse_args()
-    split: Split = "tune" if arguments.task == "fit" else "report"
-    rows = compared(arguments.ragtruth, split, arguments.summaries)
-    readings = read(rows, arguments.cache)
-    if arguments.task == "fit":
-        fit = fitted(rows, readings)
-        fits.FILE.write_text(json.dumps(fit, indent=2) + "\n", "utf-8")
-    report(rows, readings, fits.shipped())
-    print(f"{time.process_time():.0f} CPU seconds")
+    Cache(arguments.cache)
+    for name in arguments.sets:
+        answers = list(SETS[name](arguments.data, "report"))
+        found = [LocalVerifier().check(each.claims, each.passages) for each in answers]
+        print(f"{name}: {summary(answers, found, fit.shipped())}", flush=True)
 
 
 if __name__ == "__main__":

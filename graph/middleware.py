@@ -15,7 +15,8 @@ from aurora_cot.core.state import CheckedClaim
 from aurora_cot.graph.builder import Graph, build_graph
 from aurora_cot.nodes.begin import MAX_QUESTION_CHARACTERS
 from aurora_cot.runtime.concurrency import caller_is_blocking, in_thread, run_blocking
-from aurora_cot.verifiers.claims import marked, split_claims
+from aurora_cot.verifiers.claims import split_claims
+from aurora_cot.verifiers.marks import marked
 
 Action = Literal["mark", "report", "revise"]
 Handler = Callable[[ModelRequest], Awaitable[ModelResponse]]
@@ -94,13 +95,13 @@ class CheckMiddleware(AgentMiddleware):
         """The result, and the claims to act on."""
         asked = next((m.text for m in reversed(request.messages) if m.type == "human"), "")
         question = asked[-MAX_QUESTION_CHARACTERS:].strip()
-        if not split_claims(reply, question):
-            return _unchecked([]), []
         evidence = [*_tool_results(request), *self._documents]
         prompt = request.system_message.text.strip() if request.system_message else ""
         documents = [*evidence, {"text": prompt, "title": "system prompt"}] if prompt else evidence
         given = {"question": question, "answer_to_check": reply, "question_documents": documents}
         try:
+            if not await in_thread(lambda: split_claims(reply, question)):
+                return _unchecked([]), []
             result = await self._invoke(self._graph_for(request), given)
         except AuroraError as error:  # the agent has its reply, which is worth more than the check
             warning = f"The reply could not be checked: {error}"

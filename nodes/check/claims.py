@@ -1,45 +1,51 @@
-"""Splits what the user will read into claims. The short answer is one of them."""
+"""Splits what the user will read into claims, one of which may be the answer."""
 
 from dataclasses import asdict
 
-from aurora_cot.core.state import CheckedClaim, Update
+from aurora_cot.core.state import CheckedClaim
 from aurora_cot.nodes.check.state import CheckState, Item
 from aurora_cot.nodes.run import Run
+from aurora_cot.text.sentences import Span
+from aurora_cot.text.words import terms
 from aurora_cot.verifiers import Claim
-from aurora_cot.verifiers.claims import asserted, split_claims, states_the_answer, yes_or_no
-from aurora_cot.verifiers.sentences import Span
-from aurora_cot.verifiers.terms import terms
+from aurora_cot.verifiers.claims import split_claims
+from aurora_cot.verifiers.facts import yes_or_no
+from aurora_cot.verifiers.marks import plain
+
+# The words in which our prompts ask for the answer.
+_ENDING = frozenset(terms("So therefore thus the final correct answer is"))
 
 
-def claims(state: CheckState, run: Run) -> Update:
+def items_of(state: CheckState, run: Run) -> list[Item]:
     found: list[tuple[Span | None, Claim]] = [
-        *split_claims(state["candidate"]["text"], state["question"])
+        (span, claim)
+        for span, claim in split_claims(state["candidate"]["text"], state["question"])
+        # A user's verifier looks for support, which a silence cannot have.
+        if not (claim.silence and run.deps.verifier)
     ]
     polled = _polled(state, run) if state["given"] else None
-    answer = None if state["given"] else _short_answer(state, run)
-    if polled:
-        answer = Claim(polled["text"], state["question"], short=True)
-    if answer:
+    if state["candidate"].get("natural"):
+        answer = next((claim for _, claim in found if not claim.silence), None)
+    elif answer := _short_answer(state, run, polled):
         repeats = [pair for pair in found if _repeats(pair[1], answer, state)]
         found = [pair for pair in found if pair not in repeats]
         found.append((repeats[-1][0] if repeats else None, answer))
-    items = [
+    return [
         Item(
-            index=index,
             claim=asdict(claim),
             span=list(span) if span else None,
             is_answer=claim is answer,
             finding=polled if claim is answer else None,
-            step="claims",
             unchecked=False,
         )
-        for index, (span, claim) in enumerate(found)
+        for span, claim in found
     ]
-    return {"items": items}
 
 
-def _short_answer(state: CheckState, run: Run) -> Claim | None:
+def _short_answer(state: CheckState, run: Run, polled: CheckedClaim | None) -> Claim | None:
     """None where the answer is the whole reply, or a label, which no passage would hold."""
+    if state["given"]:
+        return polled and Claim(polled["text"], state["question"], short=True)
     winner, form = state["candidate"], run.kind.format
     words = form.claim(winner["answer"], state["question"]) or yes_or_no(winner["answer"])
     if form.whole_reply or not words:
@@ -71,9 +77,7 @@ def _polled(state: CheckState, run: Run) -> CheckedClaim | None:
 
 def _repeats(claim: Claim, answer: Claim, state: CheckState) -> bool:
     """Whether a sentence says no more than the short answer, as "So the answer is 30." does."""
-    if claim.short and (states_the_answer(claim.text) or yes_or_no(claim.text)):
-        return True
     label = "" if state["given"] else state["candidate"]["answer"]
-    known = {term.key for term in terms(f"{answer.text} {label}")}
-    said = {term.key for term in terms(asserted(claim.text))}
-    return said == known or (said < known and (claim.short or states_the_answer(claim.text)))
+    known = set(terms(f"{answer.text} {label}")) - _ENDING
+    said = set(terms(plain(claim.text))) - _ENDING
+    return said == known or (said < known and (claim.short or "answer" in claim.text.casefold()))

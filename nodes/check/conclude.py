@@ -7,67 +7,64 @@ from aurora_cot.nodes.check.state import (
     CheckState,
     Item,
     claim_of,
+    finding_of,
     rests_on_passages,
     supported,
     verdict,
 )
 from aurora_cot.nodes.run import Run
-from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.verifiers.claims import is_json, mark, stated
-from aurora_cot.verifiers.evidence import evidence_in
+from aurora_cot.text.words import terms
+from aurora_cot.verifiers.base import ELLIPSIS
+from aurora_cot.verifiers.marks import is_json, mark
 
 
-async def conclude(state: CheckState, run: Run) -> Update:
-    return await in_thread(lambda: _conclude(state, run))
-
-
-def _conclude(state: CheckState, run: Run) -> Update:
+def conclude(state: CheckState, run: Run) -> Update:
     items = state["items"]
     answer = next((item for item in items if item["is_answer"]), None)
     own = any(passage.get("own") for passage in state["passages"])
     relies = rests_on_passages(state, run.plan.sources_only)
     failed = [item for item in items if not supported(item) and not item["unchecked"]]
     faulted = [item for item in failed if relies or verdict(item) == "contradicted"]
-    refusal = _refusal(answer, state) if run.plan.sources_only else None
+    refusal = None if state["given"] else _refusal(answer, state, run)
     if not refusal:
         _warn(faulted, state, run)
     stands = own and not (answer and not supported(answer))
+    asserts = any(not claim_of(item).silence for item in items)
     return {
         "candidate": _as_read(faulted, state, run),
-        "answer_claims": [_finding(item) for item in items],
-        "grounded": own and bool(items) and all(map(supported, items)),
+        "answer_claims": [_as_reported(item) for item in items],
+        "grounded": own and asserts and all(map(supported, items)),
         "grounded_in": _citations(state) if stands else [],
         "refusal": refusal,
     }
 
 
-def _finding(item: Item) -> CheckedClaim:
-    finding = item["finding"]
-    assert finding
+def _as_reported(item: Item) -> CheckedClaim:
+    finding = finding_of(item)
     if item["unchecked"] and finding["verdict"] == "supported":
         return {**finding, "verdict": "unsupported"}
     return finding
 
 
-def _refusal(answer: Item | None, state: CheckState) -> Refusal | None:
-    items, winner = state["items"], state["candidate"]
-    if winner["declined"] > state["votes"].get(winner["answer"], 1):
+def _refusal(answer: Item | None, state: CheckState, run: Run) -> Refusal | None:
+    winner, strict = state["candidate"], run.plan.sources_only
+    if strict and winner["declined"] > state["votes"].get(winner["answer"], 1):
         return state["silence"]
-    deciding = [answer] if answer else items
+    deciding = [answer] if answer else [i for i in state["items"] if not claim_of(i).silence]
     if not deciding or any(verdict(item) == "supported" for item in deciding):
         return None
-    if any(item["unchecked"] for item in deciding):
-        reason = "The answer could not be checked against your sources, and guessing is off."
+    if strict and any(item["unchecked"] for item in deciding):
+        reason = "I could not check the answer against the documents. Please try again."
         return Refusal(status="unchecked", reason=reason)
-    for item in deciding:
-        if verdict(item) == "contradicted" and (quote := _finding(item)["quote"]):
-            reason = f"The answer is withheld, because your sources contradict it: “{quote}”"
+    for item in deciding if strict or not run.settings.guess else ():
+        if verdict(item) == "contradicted" and (quote := finding_of(item)["quote"]):
+            reason = f"I could not confirm an answer. The documents say: “{quote}”"
             return Refusal(status="contradicted", reason=reason)
-    return None if answer and _is_inferred(answer, state) else state["silence"]
+    return state["silence"] if strict and not (answer and _is_inferred(answer, state)) else None
 
 
 def _is_inferred(answer: Item, state: CheckState) -> bool:
-    """Whether supported steps lead to it, though no passage states it.
+    """Whether supported steps lead to a short answer, though no passage states it.
 
     They must join several passages, or choose between things that the question names, and most
     samples must have come to it.
@@ -75,11 +72,13 @@ def _is_inferred(answer: Item, state: CheckState) -> bool:
     steps = [item for item in state["items"] if item is not answer]
     text, question = claim_of(answer).text, state["question"]
     chosen = " or " in question and text.casefold() in question.casefold()
+    known = {term for passage in state["passages"] for term in terms(passage["text"])}
     return (
-        state["candidate"]["agreement"] > 0.5
+        not state["candidate"].get("natural")
+        and state["candidate"]["agreement"] > 0.5
         and len(_citations(state)) > (0 if chosen else 1)
         and all(verdict(item) != "contradicted" for item in steps)
-        and evidence_in(state["passages"]).mentions(text, names=True)
+        and known.issuperset(terms(text))
     )
 
 
@@ -97,18 +96,15 @@ def _warn(faulted: Sequence[Item], state: CheckState, run: Run) -> None:
 
 
 def _as_read(faulted: Sequence[Item], state: CheckState, run: Run) -> Candidate:
-    """With each revised claim in its place, and each failed one marked."""
+    """With each failed claim marked."""
     winner = state["candidate"]
     text = winner["text"]
     if state["given"] or is_json(text):  # a mark would break JSON
         return winner
-    placed = [(item["span"], item) for item in state["items"] if item["span"]]
-    for (start, end), item in sorted(placed, key=lambda pair: pair[0], reverse=True):
-        sentence = text[start:end] if item["is_answer"] else claim_of(item).text
-        if item in faulted:
-            sentence = mark(sentence, _finding(item)["verdict"])
-        text = text[:start] + sentence + text[end:]
-    if run.kind.format.whole_reply:
+    placed = [(item["span"], finding_of(item)["verdict"]) for item in faulted if item["span"]]
+    for (start, end), failure in sorted(placed, reverse=True):
+        text = text[:start] + mark(text[start:end], failure) + text[end:]
+    if run.kind.format.whole_reply and not winner.get("natural"):
         return {**winner, "text": text, "answer": text.strip()}
     return {**winner, "text": text}
 
@@ -117,15 +113,13 @@ def _citations(state: CheckState) -> list[Passage]:
     """The passages that support a claim, the answer's first, each with its deciding sentence."""
     cited: dict[tuple[str, str], Passage] = {}
     for item in sorted(filter(supported, state["items"]), key=lambda item: not item["is_answer"]):
-        finding = _finding(item)
-        if not finding["passage"]:
+        finding = finding_of(item)
+        if not (first := finding["passage"]):
             continue
-        # A claim quotes one passage, but may join it with another.
-        joined = evidence_in(state["passages"]).needed_for(
-            stated(claim_of(item))[0], finding["passage"]
-        )
-        for passage, quote in [(finding["passage"], finding["quote"]), *joined]:
-            quoted: Passage = {**passage, "quote": quote} if quote else passage
+        # A claim that joins several passages quotes each.
+        for quote in (finding["quote"] or "").split(ELLIPSIS):
+            passage = next((p for p in (first, *state["passages"]) if quote in p["text"]), first)
             if passage.get("own"):
+                quoted: Passage = {**passage, "quote": quote} if quote else passage
                 cited.setdefault((passage["source"], passage["text"]), quoted)
     return list(cited.values())

@@ -12,16 +12,13 @@ from aurora_cot.verifiers import Claim
 class Item(TypedDict):
     """One claim on its way through the check."""
 
-    index: int
     claim: dict[str, Any]
     """A `Claim`, as a checkpoint can hold it."""
     span: list[int] | None
     """Where it stands in the reply."""
     is_answer: bool
-    """It is the short answer that won the vote."""
+    """It decides whether the reply is withheld."""
     finding: CheckedClaim | None
-    step: str
-    """The last step that worked on it."""
     unchecked: bool
     """What should have decided it failed."""
 
@@ -30,19 +27,16 @@ def claim_of(item: Item) -> Claim:
     return Claim(**item["claim"])
 
 
-def _by_index(items: list[Item], newer: list[Item]) -> list[Item]:
-    latest = {item["index"]: item for item in (*items, *newer)}
-    return [latest[index] for index in sorted(latest)]
-
-
 class Request(Context):
     candidate: Candidate
     passages: list[Passage]
+    unread: list[Passage]
+    """The rest of the question's own documents."""
     given: bool
     """The answer was written elsewhere, so it is neither changed nor withheld."""
     votes: dict[str, int]
     may_spend: bool
-    """Whether the budget and the plan allow calls beyond the one for the short answer."""
+    """Whether the budget and the plan allow a second opinion."""
     silence: Refusal
     """What to say if the passages do not give the answer."""
 
@@ -57,12 +51,12 @@ class Outcome(TypedDict):
 
 
 class CheckState(Request):
-    items: Annotated[list[Item], _by_index]
-
-
-class Task(Context):
     items: list[Item]
-    passages: list[Passage]
+
+
+def finding_of(item: Item) -> CheckedClaim:
+    assert item["finding"]
+    return item["finding"]
 
 
 def supported(item: Item) -> bool:
@@ -75,4 +69,5 @@ def verdict(item: Item) -> str | None:
 
 def rests_on_passages(state: CheckState, sources_only: bool) -> bool:
     """A reply that never drew on the passages is not at fault for each thing that they omit."""
-    return sources_only or state["given"] or any(map(supported, state["items"]))
+    facts = (item for item in state["items"] if not claim_of(item).silence)
+    return sources_only or state["given"] or any(map(supported, facts))

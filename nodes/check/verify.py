@@ -1,93 +1,40 @@
-"""Checks claims against the passages: by the verifier, then by the chat model if in doubt."""
+"""Has the verifier check each claim against the passages."""
 
 from collections.abc import Sequence
 
-from aurora_cot.core.errors import AuroraError, ModelError
-from aurora_cot.core.state import CheckedClaim, Passage, Update
-from aurora_cot.nodes.check.state import Item, Task, claim_of
-from aurora_cot.nodes.prompts import Prompt, quote
+from aurora_cot.core.errors import AuroraError
+from aurora_cot.core.state import Passage, Update
+from aurora_cot.nodes.check.claims import items_of
+from aurora_cot.nodes.check.state import CheckState, Item, claim_of
 from aurora_cot.nodes.run import Run
-from aurora_cot.verifiers import Claim
+from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.verifiers.base import all_or_nothing, read_findings
-from aurora_cot.verifiers.chat import ChatVerifier
-from aurora_cot.verifiers.claims import stated, yes_or_no
 from aurora_cot.verifiers.local import LocalVerifier
 
-VERIFY = Prompt(
-    "verify",
-    """Passage: {passages}
 
-Question: {question}
-Proposed answer: {answer}
-
-Does the passage give this as the answer to exactly this question, rather than to a different \
-one? Reply only "yes" or "no".""",
-)
-
-JUDGE = Prompt(
-    "judge",
-    """Passages:
-{passages}
-
-Statement: {statement}
-
-Going by the passages alone, is the statement true or false? If they do not tell, it is unknown. \
-Reply only "true", "false" or "unknown".""",
-)
+async def verify(state: CheckState, run: Run) -> Update:
+    items = await in_thread(lambda: items_of(state, run))
+    due = [item for item in items if not item["finding"]]
+    return {"items": await verified(items, due, state["passages"], run)}
 
 
-async def verify(task: Task, run: Run) -> Update:
-    items = task["items"]
-    findings = await findings_for([claim_of(item) for item in items], task["passages"], run)
-    if findings is None:
-        return {"items": [_unchecked(item) for item in items]}
-    pairs = zip(items, findings, strict=True)
-    return {"items": [{**item, "step": "verify", "finding": finding} for item, finding in pairs]}
-
-
-async def findings_for(
-    claims: Sequence[Claim], passages: Sequence[Passage], run: Run
-) -> list[CheckedClaim] | None:
-    """The verifier's findings, or None and a warning if it could not do its work."""
+async def verified(
+    items: Sequence[Item], due: Sequence[Item], passages: Sequence[Passage], run: Run
+) -> list[Item]:
+    """The items, with a finding for those that are due. If the verifier fails, it warns."""
 
     async def ask(prompt: str) -> str:
         return (await run.ask(prompt)).text
 
-    verifier = run.deps.verifier or LocalVerifier()
+    verifier, claims = run.deps.verifier or LocalVerifier(), list(map(claim_of, due))
     try:
-        found = await verifier.verify(claims, passages, ask)
+        given, unchecked = await verifier.verify(claims, passages, ask) if due else [], False
     except AuroraError as error:
         run.warn(f"The verifier failed: {error}", degraded=True)
-        return None
-    return read_findings(found, claims, f"{type(verifier).__name__}.verify")
-
-
-async def judge(task: Task, run: Run) -> Update:
-    item: Item = {**task["items"][0], "step": "judge"}
-
-    def prompt(claim: Claim, passages: Sequence[Passage]) -> str:
-        shown = quote(passages)
-        # A small model that is asked for a bike's weight will offer its load limit.
-        if claim.short and not yes_or_no(claim.text):
-            return run.fill(VERIFY, passages=shown, question=claim.question, answer=claim.text)
-        return run.fill(JUDGE, passages=shown, statement=stated(claim)[0])
-
-    async def ask(text: str) -> str:
-        return (await run.ask(text, brief=16, stop=["\n\n"])).text
-
-    try:
-        [finding] = await ChatVerifier(prompt).verify([claim_of(item)], task["passages"], ask)
-    except ModelError:
-        raise
-    except AuroraError as error:
-        run.warn(f"The call to judge a claim was lost: {error}", degraded=True)
-        return {"items": [{**item, "unchecked": True}]}
-    first = None if item["unchecked"] else item["finding"]
-    if first and (first["verdict"] == "supported") == (finding["verdict"] == "supported"):
-        firmer = max if first["verdict"] == "supported" else min
-        finding = {**first, "score": firmer(first["score"], finding["score"])}
-    return {"items": [{**item, "finding": finding, "unchecked": False}]}
-
-
-def _unchecked(item: Item) -> Item:
-    return {**item, "finding": all_or_nothing(claim_of(item), None), "unchecked": True}
+        given, unchecked = [all_or_nothing(claim, None) for claim in claims], True
+    findings = read_findings(given, claims, f"{type(verifier).__name__}.verify")
+    found = dict(zip(map(id, due), findings, strict=True))
+    return [
+        {**item, "finding": found[id(item)], "unchecked": unchecked} if id(item) in found else item
+        for item in items
+    ]

@@ -82,7 +82,7 @@ def test_a_check_that_could_not_be_made_is_not_a_failed_one(lease, monkeypatch):
     def offline(pairs):
         raise AuroraError("It is offline.")
 
-    monkeypatch.setattr("aurora_cot.verifiers.entailment.entailment", offline)
+    monkeypatch.setattr("aurora_cot.verifiers.entailment.read", offline)
     shown = aurora("check", RIGHT, "--document", lease, exit_code=1).stdout
     assert "could not be checked" in shown
     assert "It is offline." in shown

@@ -1,19 +1,28 @@
 """Loading the entailment model takes seconds, so only the tests that are about it get it."""
 
+import re
+
 import pytest
+
+_NEGATION = re.compile(r"\b(?:not|no|never|cannot|false)\b|n't", re.IGNORECASE)
 
 
 def by_shared_words(pairs):
-    from aurora_cot.verifiers.sentences import sentence_spans
-    from aurora_cot.verifiers.terms import terms
+    from aurora_cot.text.figures import comparable, figures, follows
+    from aurora_cot.text.sentences import sentences
+    from aurora_cot.text.words import terms
+    from aurora_cot.verifiers.entailment import Reading
 
     def read(premise, hypothesis):
-        claimed = {term.key for term in terms(hypothesis)}
-        sentences = [{t.key for t in terms(premise[a:b])} for a, b in sentence_spans(premise)]
-        closest = max(sentences, key=lambda keys: len(keys & claimed))
-        if 2 * len(claimed & set().union(*sentences)) < len(claimed):
-            return 0.01, 0.01
-        return (0.98, 0.001) if ("not" in claimed) == ("not" in closest) else (0.001, 0.98)
+        claimed = set(terms(hypothesis))
+        closest = max(sentences(premise) or [""], key=lambda s: len(claimed & set(terms(s))))
+        if 2 * len(claimed & set(terms(premise))) < len(claimed):
+            return Reading(0.01, 0.01, (0.5,))
+        new = [f for f in figures(hypothesis) if not any(follows(f, g) for g in figures(premise))]
+        altered = any(comparable(f, g) for f in new for g in figures(closest))
+        if altered or bool(_NEGATION.search(hypothesis)) != bool(_NEGATION.search(closest)):
+            return Reading(0.001, 0.98, (0.5,))
+        return Reading(0.98, 0.001, (0.0,))
 
     return [read(*pair) for pair in pairs]
 
@@ -21,7 +30,7 @@ def by_shared_words(pairs):
 @pytest.fixture(autouse=True)
 def stand_in_entailment(request, monkeypatch):
     if "real_entailment" not in request.fixturenames:
-        monkeypatch.setattr("aurora_cot.verifiers.entailment.entailment", by_shared_words)
+        monkeypatch.setattr("aurora_cot.verifiers.entailment.read", by_shared_words)
 
 
 @pytest.fixture

@@ -9,6 +9,9 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from aurora_cot.core.errors import AuroraError
 from aurora_cot.core.state import CheckedClaim, Passage, Verdict
 
+ELLIPSIS = " … "
+"""Parts the stretches of a quote, where a claim rests on several."""
+
 Ask = Callable[[str], Awaitable[str]]
 """Gives the chat model's reply to a prompt, billed to the calling step. Raises CallFailed."""
 
@@ -22,6 +25,10 @@ class Claim:
     """The text is the bare answer, which means something only with the question."""
     context: str = ""
     """The reply's text before it: its working, and what "it" refers to."""
+    lead: str = ""
+    """The heading or lead-in of a list's item, or the header of a table's row."""
+    silence: bool = False
+    """It says that the passages, or the writer, cannot tell."""
 
 
 @runtime_checkable

@@ -1,184 +1,144 @@
-"""The claims that a reply makes: its sentences, less those that assert nothing about the world."""
+"""The claims that a reply makes: all that its reader sees, less what asserts nothing."""
 
-import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
-from aurora_cot.core.state import CheckedClaim, Verdict
+import numpy as np
+
+from aurora_cot.text.figures import figures, follows
+from aurora_cot.text.sentences import Span, sentence_spans
+from aurora_cot.text.words import stem, words
+from aurora_cot.verifiers import fit
+from aurora_cot.verifiers.amounts import firm
 from aurora_cot.verifiers.base import Claim
-from aurora_cot.verifiers.sentences import Span, sentence_spans
-from aurora_cot.verifiers.statements import affirmed, answered, is_yes_no
-from aurora_cot.verifiers.terms import terms
+from aurora_cot.verifiers.facts import unfenced, yes_or_no
+from aurora_cot.verifiers.lexicon import meaning, words_of
+from aurora_cot.verifiers.marks import is_json, mark, plain  # noqa: F401
 
-_SOURCE = r"""
-    (?:(?:the|this|these|that|your|both|all)\ )?
-    (?:(?:given|provided|above|following|available|retrieved|first|second|third|three|two)\ )*
-    (?:passages?|context|documents?|sources?|text|articles?|excerpts?|information|knowledge)
-    (?:\ \d{1,2}(?:(?:,|,?\ and|\ &)\ (?:passage\ )?\d{1,2})*\b)?(?:\ (?:provided|given|above))?
-    (?:\ in\ the\ (?:\w+\ )?passages?)?
-"""
-_ATTRIBUTION = re.compile(
-    rf"""
-    \b(?:based\ (?:solely\ )?on|according\ to|(?:as\ )?(?:stated|mentioned|described|noted)\ in
-        |as\ per|^from|^in)\ {_SOURCE}(?=\W*$|[,:)]|\ (?:the|it|there|you|a)\b),?
-    | \b{_SOURCE}\ (?:also\ |clearly\ |explicitly\ )?
-      (?:states?|says?|mentions?|notes?|explains?|suggests?|indicates?|describes?|discuss(?:es)?
-        |provides?|considers?
-        |specif(?:y|ies)|confirms?|highlights?|shows?|reports?|tells?\ us)\b(?:\ that\b)?:?
-    | [(\[](?:see\ |from\ )?{_SOURCE}[)\]] | \[\d{{1,3}}(?:,\ ?\d{{1,3}})*\]
-    | \b(?:passages?|documents?)\ \d\d?\b:?
-    | \b(?:it(?:'s|\ is)\ (?:also\ )?(?:important|worth)\ (?:to\ note|noting)|please\ note)\ that\b
-    | ^(?:in\ (?:summary|conclusion|short|addition)|to\ (?:summari[sz]e|sum\ up)),
-    | (?:^\**|(?<=,\ )|\b(?:so|therefore|thus|hence),?\ )(?:the\ )?(?:final\ |correct\ )?
-      answer\**(?:\ is\b:?|:)\**
-    | \*\*+ | `
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
-# The entailment model takes "in contrast" for a contradiction of the passage.
-_CONNECTIVE = re.compile(
-    r"""(?:(?:so|therefore|thus|hence|however|additionally|also|furthermore|moreover|overall|finally
-    |lastly|first|next|then|meanwhile|alternatively|similarly|on\ the\ other\ hand|in\ contrast
-    |for\ example|for\ instance|to\ summari[sz]e),\ |note:\ )+(?=\S)""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_CHATTER = re.compile(
-    r"""
-    \W*(?: (?:sure|certainly|of\ course|okay|hello|hi|thanks|thank\ you|good\ luck)\b
-           [\w ,]{0,30}\W*$
-         | (?:sure\W+)?here(?:'s|\ is|\ are)\b[^:]*:?\W*$
-         | (?:I\ )?hope\ (?:this|that)\b | (?:please\ )?let\ me\ know | feel\ free\ to\ ask
-         | if\ you\ have\ any\ (?:\w+\ )?questions | I(?:'d|\ would|'m|\ am)\ (?:be\ )?happy\ to
-         | (?:(?:first|next|now|then),?\ )?
-           (?:let(?:'s|\ us|\ me)|(?:we|I)\ (?:need|have|want)\ to\ (?:find|determine|calculate
-                |check|look|know|identify|compare|work)|the\ question\ (?:asks|is))\b[^=]*$
-         | to\ (?:find|determine|calculate|answer)\b[^=]*\b(?:we|I)\b[^=]*$
-         | (?:therefore,\ )?I\ (?:can|am\ able\ to)\ (?:\w+ly\ )?answer\b[^:]*$ | \(?word\ count )
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
-# What the sources are about, or leave unsaid, cannot be looked up in them.
-_SILENCE = re.compile(
-    r"""
-    \b(?:passages?|documents?|context|sources?|text|article)\b[^.;]{0,40}?
-      (?:\bnot|n't)\ (?:\w+ly\ )?(?:say|state|mention|specify|contain|provide|give|include|cover
-                                   |address|explain|discuss|offer)\b
-    | \b(?:not|n't|no)\ (?:\w+\ ){0,2}(?:mention(?:ed)?|information|specified|stated|provided)\b
-      .*\b(?:passages?|documents?|context|sources?|text|article)\b
-    | \b(?:it|they)\ do(?:es)?\ not
-      \ (?:mention|specify|provide\ (?:\w+\ )?(?:information|details))\b
-    | ^The\ (?:passages?|documents?)\ provides?\ information\ (?:about|on)\b[^\d:]*$
-    | \b(?:unable|not\ possible|impossible)\ to\ (?:answer|determine|say|tell|provide)\b
-    | \bI\ (?:do\ not|don't)\ know\b | \bI\ can(?:not|'t)\ (?:answer|determine|say|tell|provide)\b
-    | \bcannot\ be\ (?:determined|answered)\b
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
-_GOES_ON = re.compile(r"\b(?:but|however|although|though|yet)\b|;", re.IGNORECASE)
-_ANSWER_CUE = re.compile(r"\banswer\**(?: is\b|:)", re.IGNORECASE)
-_OPENING_VERDICT = re.compile(r"(?:yes|no)(?=[,;:!.] | [-–—])", re.IGNORECASE)
+Kind = Literal["claim", "silence", "remark"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
 _MOST_CONTEXT = 2000
-_CODE = re.compile(r"^ *```.*?(?:^ *```|\Z)", re.DOTALL | re.MULTILINE)
-_SOURCE_LIST = re.compile(
-    r"^\W*(?:Sources?|References):\W*\n(?: *[-*\[\d].*\n?)+\s*\Z", re.MULTILINE
+_LONGEST_FRAGMENT = 6
+_LONGEST_LABEL = 4
+_NOT_PROSE = re.compile(
+    r"""^\ *(?P<fenced>```(?s:.*?)(?:```|\Z))
+    | ^(?P<header>.*\|.*)\n(?=.*\|)[ |:]*-[-|: \r]*(?P<rows>(?:\n.*\|.*)*)$
+    | ^[#* ]*(?:Sources?|References)[:* ]*\n+(?:\ *[-*\[\d].*\n?)+\s*\Z""",
+    re.MULTILINE | re.VERBOSE,
 )
-_TABLE_HEAD = re.compile(r"^\|.*\n\|[-:| ]+$", re.MULTILINE)
-_HEADING = re.compile(r"#+ .*|\*\*[^*]*[^*.]\*\*:?|.*:\**", re.DOTALL)
+_HEADING = re.compile(r"#+ .*|\*\*[^*]*[^*.!]\*\*:?|.*[:：]\**", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class _Part:
+    span: Span
+    role: Literal["sentence", "heading", "item", "data"]
+    lead: str = ""
+
+
+def kinds(sentences: Sequence[str]) -> list[Kind]:
+    """Whether each states a fact, says that the sources or writer cannot tell, or does neither."""
+    head, known = fit.shipped()["kinds"], fit.vocabulary("kinds")
+    return [KINDS[fit.apply(head, kind_signals(each, known)).argmax()] for each in sentences]
+
+
+def kind_signals(sentence: str, known: Mapping[str, int]) -> fit.Array:
+    """Its meaning, its shape, and which it has of the words that sentences without a fact use."""
+    text = plain(sentence)
+    stems = stems_of(text)
+    used = np.zeros(len(known))
+    used[[known[each] for each in stems if each in known]] = 1
+    shape = [
+        text.endswith(("?", "？", "؟")),
+        text.endswith((":", "：")),
+        text.endswith("!"),
+        bool(_HEADING.fullmatch(sentence)),
+        any(map(str.isdigit, text)),
+        1 - used.sum() / max(1, len(stems)),
+    ]
+    return np.concatenate([meaning(text), np.array(shape) / 2, used / 3])
+
+
+def stems_of(text: str) -> set[str]:
+    return {stem(word[0]) for word in words(text.replace("n't", " not"))}
 
 
 def split_claims(reply: str, question: str = "") -> list[tuple[Span, Claim]]:
     """Each claim, with its place in the reply."""
-    spans = list(_claim_spans(reply))
     found: list[tuple[Span, Claim]] = []
-    for start, end in spans:
-        text, before = reply[start:end], reply[max(0, start - _MOST_CONTEXT) : start]
-        bare = asserted(text)
-        verdict = _OPENING_VERDICT.match(bare) if not found else None
-        fragment = len(bare.split()) <= 4 and (len(spans) == 1 or _ANSWER_CUE.search(text))
-        short = bool(question and (yes_or_no(bare) or (fragment and not verdict)))
-        if verdict and not short and is_yes_no(question):
-            at = start + text.index(verdict[0])
-            found.append(((at, at + len(verdict[0])), Claim(verdict[0], question, short=True)))
-        if short or not yes_or_no(bare) or len(spans) == 1:
-            found.append(((start, end), Claim(text, question, short, before)))
+    parts = list(_parts(reply))
+    for part in parts:
+        start, end = part.span
+        text = reply[start:end]
+        if (kind := _kind(text, part, question, last=part is parts[-1])) == "remark":
+            continue
+        claim = Claim(text, question, context=reply[max(0, start - _MOST_CONTEXT) : start])
+        claim = replace(claim, lead=part.lead, silence=kind == "silence")
+        opens = question and not found and part.role in ("sentence", "heading") and kind == "claim"
+        if opens and _is_a_fragment(plain(text), question):
+            claim = replace(claim, short=True)
+        found.append((part.span, claim))
     return found
 
 
-def mark(claim: str, verdict: Verdict) -> str:
-    return f"{claim} [{verdict}]"
+def _kind(text: str, part: _Part, question: str, *, last: bool) -> Kind:
+    said = plain(text)
+    if not any(map(str.isalnum, said)):
+        return "remark"
+    if part.role == "data" or yes_or_no(said):
+        return "claim"
+    # A label such as "Allowed:" is checked with what stands under it.
+    is_label = part.role == "heading" and not last and said.endswith(":")
+    [kind] = ["remark"] if is_label and len(said.split()) <= _LONGEST_LABEL else kinds([text])
+    if kind == "remark" and part.role == "item" and part.lead and not said.endswith(("?", "!")):
+        return "claim"
+    return "claim" if kind != "claim" and _has_a_new_figure(said, question) else kind
 
 
-def marked(reply: str, failed: Sequence[CheckedClaim]) -> str:
-    """The reply with each of these claims' verdicts after it. A mark would break JSON."""
+def _has_a_new_figure(text: str, question: str) -> bool:
+    """A price or a date is checked, however politely it is put."""
+    written = [each.figure for each in firm(text) if not each.written.isalpha()]
+    return any(not any(follows(each, asked) for asked in figures(question)) for each in written)
+
+
+def _is_a_fragment(answer: str, question: str) -> bool:
+    """Whether it means something only with its question, as "On Fridays." does."""
+    restates = words_of(answer).keys() & words_of(question).keys()
+    return len(answer.split()) <= (3 if restates else _LONGEST_FRAGMENT)
+
+
+def _parts(reply: str) -> Iterator[_Part]:
     if is_json(reply):
-        return reply
-    pieces, done = [], 0
-    for claim in failed:
-        if (start := reply.find(claim["text"], done)) >= 0:
-            pieces += [reply[done:start], mark(claim["text"], claim["verdict"])]
-            done = start + len(claim["text"])
-    return "".join([*pieces, reply[done:]])
+        yield _Part((0, len(reply)), "data")
+        return
+    done = 0
+    for block in _NOT_PROSE.finditer(reply):
+        yield from _prose(reply, done, block.start())
+        done = block.end()
+        if block["fenced"] and is_json(unfenced(block["fenced"])):
+            yield _Part(block.span("fenced"), "data")
+        elif block["header"]:
+            for row in re.compile(r"\S.*\S").finditer(reply, *block.span("rows")):
+                yield _Part(row.span(), "data", block["header"].strip())
+    yield from _prose(reply, done, len(reply))
 
 
-def is_json(reply: str) -> bool:
-    try:
-        return isinstance(json.loads(reply), dict | list)
-    except (ValueError, RecursionError):
-        return False
-
-
-def states_the_answer(sentence: str) -> bool:
-    return bool(_ANSWER_CUE.search(sentence))
-
-
-def _claim_spans(reply: str) -> Iterator[Span]:
-    prose = reply.replace("’", "'")
-    for pattern in (_CODE, _SOURCE_LIST, _TABLE_HEAD):
-        prose = pattern.sub(lambda found: "\n" * len(found[0]), prose)
-    spans = list(sentence_spans(prose))
-    for start, end in spans:
-        if _asserts(prose[start:end], alone=len(spans) == 1):
-            yield start, end
-
-
-def asserted(claim: str) -> str:
-    """A claim without its citation marks, emphasis, or "according to the passage"."""
-    bare = _ATTRIBUTION.sub(" ", claim.replace("’", "'"))
-    return re.sub(r" (?=[.,](?!\d))", "", " ".join(bare.split())).lstrip(",: ")
-
-
-def stated(claim: Claim) -> tuple[str, bool]:
-    """The claim as a plain statement, and whether the claim denies it."""
-    text = asserted(claim.text)
-    if opening := _CONNECTIVE.match(text):
-        text = text[opening.end() :]
-    if not claim.short or not claim.question or _restates(text, claim.question):
-        return text, False
-    if verdict := yes_or_no(text):
-        return affirmed(claim.question), verdict == "no"
-    return answered(claim.question, text), False
-
-
-def _restates(answer: str, question: str) -> bool:
-    """Whether an answer is a whole sentence, which holds its question's words already."""
-    said, asked = ({term.key for term in terms(text)} for text in (answer, question))
-    return len(answer.split()) > 4 and bool(asked) and 4 * len(asked & said) >= 3 * len(asked)
-
-
-def _asserts(sentence: str, *, alone: bool) -> bool:
-    bare = asserted(sentence)
-    found = terms(bare)
-    measures = any(term.unit not in ("", "date") for term in found)
-    if sentence.endswith(("?", "？")) or (_CHATTER.match(bare) and not measures):
-        return False
-    if (silence := _SILENCE.search(sentence)) and not _GOES_ON.search(sentence, silence.end()):
-        return False
-    if _HEADING.fullmatch(sentence) and not alone:
-        return len(found) > 8 or measures
-    return any(term.kind != "negation" for term in found) or bool(yes_or_no(bare))
-
-
-def yes_or_no(answer: str) -> str | None:
-    """The verdict, if the answer is nothing more."""
-    word = answer.strip(" .!*\"'").casefold()
-    return {"yes": "yes", "true": "yes", "no": "no", "false": "no"}.get(word)
+def _prose(reply: str, begin: int, stop: int) -> Iterator[_Part]:
+    lead = ""
+    for start, end in ((begin + a, begin + b) for a, b in sentence_spans(reply[begin:stop])):
+        text, before = reply[start:end], reply[reply.rfind("\n", 0, start) + 1 : start]
+        bullet = next(iter(before.split()), "").strip("*") or before.strip()
+        listed = bullet in ("-", "*", "+", "•") or bullet.rstrip(".)").isdigit()
+        if _HEADING.fullmatch(text):
+            yield _Part((start, end), "heading")
+            lead = plain(text)
+        elif listed:
+            yield _Part((start, end), "item", lead)
+        else:
+            yield _Part(
+                (start, end), "sentence", lead if len(lead.split()) <= _LONGEST_LABEL else ""
+            )
+            lead = ""

@@ -1,129 +1,91 @@
-"""Passages as sentences, and the few of them that bear on a claim."""
+"""Passages as sentences and rows that know their headings, and the few that bear on a claim."""
 
 import json
+import math
 import re
 import threading
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import permutations, takewhile
 
 import numpy as np
-from numpy.typing import NDArray
 
 from aurora_cot.core.state import Passage
-from aurora_cot.verifiers import lexicon
-from aurora_cot.verifiers.sentences import sentence_spans
-from aurora_cot.verifiers.terms import Term, same_value, terms
+from aurora_cot.documents import Block, blocks_of
+from aurora_cot.text.sentences import sentences
+from aurora_cot.text.words import terms
+from aurora_cot.verifiers.fit import Array
+from aurora_cot.verifiers.lexicon import Words, words_of
 
-Matrix = NDArray[np.float64]
+SHORTLIST = 40
+"""Only so many sentences are compared with a claim, which bounds the work on a long document."""
 
-MOST_SENTENCES = 3
-_MOST_LINKS = 2
-_SHORTLIST = 10
-_LONG_PASSAGE = 1200
-# Words count as alike between these two cosines.
-_UNRELATED, _SYNONYMS = 0.2, 0.65
-_ENDINGS = ("s", "ing", "ed", "ly", "ize", "ise", "ate", "ive", "al", "ion", "ment", "able", "y")
-_NUMBERING = re.compile(r"\b(?:document|pages?|slides?|rows?|lines?) \d+(?:[-–]\d+)?\b")
-_SHORT_FORM = re.compile(r"\(([A-Z]{2,6})\)")
+_WIDEST_ROW = 30
+_LONGEST_NAME = 80
+_NUMBERING = re.compile(r"\b(?:document|pages?|slides?|rows?|lines?|sample) \d+(?:[-–]\d+)?\b")
+_IN_A_NAME = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=\w)[_.](?=[^\W\d])")
+_CELL = re.compile(
+    r"(?P<name>\w[^:;.]{0,80}(?:\.\w[^:;.]{0,40}){0,6}): (?P<value>[^;]*?)(?P<end>; |\.?$)"
+)
+_SHORT_MINUTES = re.compile(r"\b\d\d?:0\b")
 _lock = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
 class Sentence:
+    """Or a list's item, or a row."""
+
     number: int
-    start: int
-    text: str
     passage: Passage
-    terms: tuple[Term, ...]
-    heading: tuple[Term, ...]
-    """Of the passage's title and location, which every sentence in it takes for granted."""
-    before: "Sentence | None"
+    quote: str
+    text: str
+    """As the entailment model reads it."""
+    scope: str
+    """The title, headings and lead-in, which it takes for granted."""
+
+    @cached_property
+    def words(self) -> Words:
+        return {**words_of(self.scope), **words_of(self.text)}
 
 
 class Evidence:
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.sentences: list[Sentence] = []
+        self._holding: dict[str, list[int]] = defaultdict(list)
         for passage in passages:
-            text, before = passage["text"], None
-            heading = terms(heading_of(passage))
-            for start, end in sentence_spans(text):
-                found = with_opening_name(terms(text[start:end]))
-                before = Sentence(
-                    len(self.sentences), start, text[start:end], passage, found, heading, before
-                )
-                self.sentences.append(before)
+            blocks = blocks_of(passage["text"])
+            # "Pets in the flat:" says nothing yet, and is read with each item under it.
+            leads = {each.lead for each in blocks if len(each.lead.split()) < 8}
+            for block in blocks:
+                for quote, lead in _pieces(block) if block.text not in leads else ():
+                    text, scope = legible(quote), _scope(passage, block.heading, lead)
+                    for term in set(terms(f"{scope} {text}")):
+                        self._holding[term].append(len(self.sentences))
+                    self.sentences.append(
+                        Sentence(len(self.sentences), passage, quote, text, scope)
+                    )
 
-    @cached_property
-    def terms(self) -> list[Term]:
-        """One of each."""
-        return _distinct(self.sentences)
+    def shortlist(self, text: str) -> list[Sentence]:
+        """The sentences that share most with a text, in their own order."""
+        if len(self.sentences) <= SHORTLIST:
+            return self.sentences
+        shared: dict[int, float] = Counter()
+        for term in dict.fromkeys(terms(text)):
+            for number in (holding := self._holding.get(term, [])):
+                shared[number] += math.log(1 + len(self.sentences) / len(holding))
+        best = sorted(shared, key=shared.__getitem__, reverse=True)
+        chosen = list(dict.fromkeys([*best[:SHORTLIST], *range(SHORTLIST)]))[:SHORTLIST]
+        return [self.sentences[number] for number in sorted(chosen)]
 
-    def terms_of(self, source: str) -> list[Term]:
-        return _distinct(each for each in self.sentences if each.passage["source"] == source)
+    def distinction(self, words: Words) -> Array:
+        """How well each word tells one sentence from the others, from 0 to 1."""
+        counts = np.array([len(self._holding.get(term, "")) or 1 for term in words])
+        total = len(self.sentences) + 1
+        return np.asarray(np.log(1 + total / counts) / math.log(1 + total))
 
-    @cached_property
-    def pairs(self) -> set[tuple[str, str]]:
-        """The keys that stand within two terms of each other, in their order."""
-        return {
-            (term.key, later.key)
-            for each in self.sentences
-            for place, term in enumerate(each.terms)
-            for later in each.terms[place + 1 : place + 3]
-        }
-
-    @cached_property
-    def initials(self) -> str:
-        """Of every name, in order, since a reply may shorten "New York City" to "NYC"."""
-        names = (t for each in self.sentences for t in each.terms if t.kind == "name")
-        initials = "".join(term.word if term.word.isupper() else term.word[0] for term in names)
-        given = (found for each in self.sentences for found in _SHORT_FORM.findall(each.text))
-        return " ".join([initials, *given])
-
-    def abbreviates(self, term: Term) -> bool:
-        is_short_form = term.kind == "name" and len(term.word) > 1 and term.word.isupper()
-        return is_short_form and term.word in self.initials
-
-    def bearing_on(self, text: str) -> list[Sentence]:
-        return closest(terms(text), self.shortlist(terms(text))) if self.sentences else []
-
-    def links(self, chosen: Sequence[Sentence]) -> list[Sentence]:
-        """What joins sentences of different passages, as "Its director was Varga." does."""
-        found: list[Sentence] = []
-        for here, there in permutations(chosen, 2):
-            if here.passage is not there.passage:
-                sought = subject_of(there) - _names(here.terms + here.heading)
-                beside = (s for s in self.sentences if s.passage is here.passage)
-                found += [s for s in beside if sought and sought <= _names(s.terms)][:1]
-        return [each for each in dict.fromkeys(found) if each not in chosen][:_MOST_LINKS]
-
-    def needed_for(self, text: str, first: Passage) -> list[tuple[Passage, str]]:
-        """Sentences of other passages that hold a number or name of the text which one lacks."""
-        there = Evidence([first]).terms
-        facts = _facts(text)
-        lacking = [
-            f for f, held in zip(facts, likeness(facts, there), strict=True) if held.max() < 1
-        ]
-        found = self.bearing_on(text) if lacking else []
-        return [(each.passage, each.text) for each in found if cover(lacking, [each]).max() == 1]
-
-    def mentions(self, text: str, *, names: bool) -> bool:
-        """Whether all the text's numbers are here, perhaps its names, and half of its words."""
-        said = with_opening_name(terms(text))
-        wanted = [t for t in said if t.kind != "negation" and not self.abbreviates(t)]
-        found = likeness(wanted, self.terms).max(axis=1)
-        exact = np.array([t.kind == "number" or (names and t.kind == "name") for t in wanted], bool)
-        return bool((found[exact] == 1).all() and 2 * (found > 0.7).sum() >= len(wanted))
-
-    def shortlist(self, wanted: Sequence[Term], first: Sequence[Term] = ()) -> list[Sentence]:
-        """The sentences that share most words, which bounds the work on a long document."""
-        weights = {term.key: weight(term) for term in wanted} | {term.key: 100 for term in first}
-
-        def shared(sentence: Sentence) -> float:
-            return sum(weights.get(key, 0) for key in {term.key for term in sentence.terms})
-
-        return sorted(self.sentences, key=shared, reverse=True)[:_SHORTLIST]
+    def holds(self, term: str) -> bool:
+        return term in self._holding
 
 
 def evidence_in(passages: Sequence[Passage]) -> Evidence:
@@ -137,103 +99,52 @@ def _remembered(passages: str) -> Evidence:
     return Evidence(json.loads(passages))
 
 
-def heading_of(passage: Passage) -> str:
-    """Its title and location, but for a "page 3", which would bear out any other 3."""
-    parts = (_NUMBERING.sub("", part) for part in (passage["title"], passage.get("location", "")))
-    return ", ".join(filter(None, (part.strip(", ") for part in parts)))
+def legible(row: str) -> str:
+    """With a record's names in words. The model overlooks "sso: false", but not "not sso"."""
+
+    def in_words(cell: re.Match[str]) -> str:
+        name, value = _IN_A_NAME.sub(" ", cell["name"]), cell["value"]
+        match value.casefold():
+            case "false" | "no":
+                return f"not {name}{cell['end']}"
+            case "null":
+                return ""
+            case "none (empty)":
+                value = "none"
+            case "true":
+                value = "yes"
+        return f"{name}: {value}{cell['end']}"
+
+    return _CELL.sub(in_words, _SHORT_MINUTES.sub(r"\g<0>0", row)).strip()
 
 
-def with_opening_name(found: tuple[Term, ...]) -> tuple[Term, ...]:
-    """Any first word has a capital. It is a name if it is rare, or if a name goes on from it."""
-    if not found or found[0].kind != "word" or not found[0].word[0].isupper():
-        return found
-    word = found[0].word
-    goes_on = len(found) > 1 and found[1].kind == "name" and found[1].joined
-    rare = lexicon.rarity(word) == 1 and not word.endswith(_ENDINGS)
-    return (replace(found[0], kind="name"), *found[1:]) if goes_on or rare else found
-
-
-def weight(term: Term) -> float:
-    return 1.0 if term.kind == "number" else lexicon.rarity(term.word) ** 2
-
-
-def likeness(wanted: Sequence[Term], offered: Sequence[Term]) -> Matrix:
-    """A row for each wanted term: 1 where it is offered, and less where a word like it is."""
-    if not wanted or not offered:
-        return np.zeros((len(wanted), 1))
-    rows, columns = (np.array([_meaning(term) for term in side]) for side in (wanted, offered))
-    alike = (rows @ columns.T - _UNRELATED) / (_SYNONYMS - _UNRELATED)
-    alike = alike.clip(0, 0.9).astype(np.float64)
-    alike[np.array([term.kind != "word" for term in wanted])] = 0
-    keys = np.array([term.key for term in offered])
-    for row, term in enumerate(wanted):
-        if term.value is None:
-            alike[row, keys == term.key] = 1
+def _pieces(block: Block) -> Iterator[tuple[str, str]]:
+    """Each sentence, row or part of a wide row, with what introduces it."""
+    if not block.cells:
+        yield from ((sentence, block.lead) for sentence in sentences(block.text))
+        return
+    cells = block.text.split("; ")
+    # A nested record first says what it belongs to, and then under which key.
+    keys = [n for n, cell in enumerate(cells[:-1]) if n and ": " not in cell and " " not in cell]
+    name = legible(cells[0])[:_LONGEST_NAME]
+    lead = f"{name}, {_IN_A_NAME.sub(' ', cells[keys[-1]])}" if keys else block.lead
+    run: list[str] = []
+    for cell in cells[keys[-1] + 1 :] if keys else cells:
+        if run and len(" ".join([*run, cell]).split()) > _WIDEST_ROW:
+            yield "; ".join(run), lead
+            run, lead = [], lead if name in lead else f"{lead} {name}"
+        if len(parts := sentences(cell)) > 1:
+            yield from ((part, lead or name) for part in parts)
         else:
-            alike[row] = [same_value(term, other) for other in offered]
-    return np.asarray(alike)
+            run.append(cell)
+    if run:
+        yield "; ".join(run), lead
 
 
-def closest(wanted: Sequence[Term], sentences: Sequence[Sentence]) -> list[Sentence]:
-    """The sentence that covers most of the claim, then those that add most to it."""
-    weights = np.array([weight(term) for term in wanted])
-    covers = np.array([cover(wanted, [sentence]) for sentence in sentences])
-    covered = np.zeros(len(wanted))
-    chosen: list[Sentence] = []
-    while len(chosen) < MOST_SENTENCES:
-        gains = (covers - covered).clip(0) @ weights
-        best = int(gains.argmax())
-        if chosen and gains[best] < 0.5:
-            break
-        chosen.append(sentences[best])
-        covered = np.maximum(covered, covers[best])
-    return chosen
-
-
-def excerpts(text: str, passages: Sequence[Passage]) -> list[Passage]:
-    """The passages that bear on a text, the closest first. Of a long one, only that part."""
-    evidence = evidence_in(passages)
-    chosen = evidence.bearing_on(text)
-    found: list[Passage] = []
-    for passage in {id(sentence.passage): sentence.passage for sentence in chosen}.values():
-        if len(passage["text"]) > _LONG_PASSAGE:
-            near = {each.number + step for each in chosen for step in (-1, 0, 1)}
-            kept = [s.text for s in evidence.sentences if s.number in near and s.passage is passage]
-            passage = {**passage, "text": " ".join(kept)}
-        found.append(passage)
-    return found
-
-
-def quote_from(text: str, passages: Sequence[Passage]) -> tuple[str, Passage]:
-    sentence = evidence_in(passages).bearing_on(text)[0]
-    return sentence.text, sentence.passage
-
-
-def cover(wanted: Sequence[Term], sentences: Sequence[Sentence]) -> Matrix:
-    """For each wanted term, how nearly these sentences hold it."""
-    offered = [term for sentence in sentences for term in sentence.terms + sentence.heading]
-    return np.asarray(likeness(wanted, offered).max(axis=1))
-
-
-def _distinct(sentences: Iterable[Sentence]) -> list[Term]:
-    every = (term for each in sentences for term in each.terms + each.heading)
-    return list({(term.key, term.unit, term.kind): term for term in every}.values())
-
-
-def _names(found: Iterable[Term]) -> set[str]:
-    return {term.key for term in found if term.kind == "name"}
-
-
-def subject_of(sentence: Sentence) -> set[str]:
-    """The name that its passage opens with."""
-    while sentence.before:
-        sentence = sentence.before
-    return _names(takewhile(lambda term: term.kind == "name", sentence.terms))
-
-
-def _facts(text: str) -> list[Term]:
-    return [term for term in with_opening_name(terms(text)) if term.kind in ("name", "number")]
-
-
-def _meaning(term: Term) -> NDArray[np.float32]:
-    return lexicon.vector("" if term.kind == "number" else term.word)
+def _scope(passage: Passage, *within: str) -> str:
+    """Less a "page 3", which would bear out any other 3."""
+    places = (passage["title"], passage.get("location", ""), passage.get("heading", ""), *within)
+    parts = (
+        part.strip(" ,:") for place in places for part in _NUMBERING.sub("", place).split(" > ")
+    )
+    return ", ".join(dict.fromkeys(filter(None, parts)))

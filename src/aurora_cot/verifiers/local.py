@@ -1,27 +1,37 @@
 """The default verifier. It runs on this machine, costs no tokens and does not trust the writer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
 
 from aurora_cot.core.state import CheckedClaim, Passage, Verdict
+from aurora_cot.models import embedder
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.verifiers import arithmetic, entailment, lexicon
-from aurora_cot.verifiers.base import Ask, Claim, all_or_nothing
-from aurora_cot.verifiers.evidence import evidence_in
-from aurora_cot.verifiers.fit import Fit, chance, log_odds, shipped
+from aurora_cot.text.equations import equations
+from aurora_cot.text.figures import figures
+from aurora_cot.text.sentences import sentences
+from aurora_cot.verifiers import entailment
+from aurora_cot.verifiers.base import ELLIPSIS, Ask, Claim, all_or_nothing
+from aurora_cot.verifiers.entailment import Reading
+from aurora_cot.verifiers.evidence import Sentence, evidence_in
+from aurora_cot.verifiers.facts import facts_of
+from aurora_cot.verifiers.fit import Fit, chance, shipped
 from aurora_cot.verifiers.signals import Comparison, compare
-from aurora_cot.verifiers.terms import terms
 
 SUPPORTED = 0.5
 """The least score of a supported claim."""
-CALCULATED = 0.9
-"""The score of a figure that follows from the passages' own."""
-DISAGREES = 0.35
-"""The highest score of a claim that disagrees in a fact, however well the rest of it fits."""
-UNCONFIRMED = 0.75
-"""The highest score of a short answer that the entailment model does not confirm."""
+COPIED = 0.99
+INVENTED = 0.02
+"""The highest score of a claim with a figure from nowhere, however well the rest of it fits."""
 
-Reading = tuple[float, float]
-"""The entailment model's chances of entailment and of contradiction."""
+_LONG_PASSAGE = 1200
+
+
+@dataclass(frozen=True)
+class _Finding:
+    verdict: Verdict
+    score: float
+    quoted: Sequence[Sentence] = ()
 
 
 class LocalVerifier:
@@ -32,81 +42,108 @@ class LocalVerifier:
 
     def check(self, claims: Sequence[Claim], passages: Sequence[Passage]) -> list[CheckedClaim]:
         """The same, blocking."""
-        evidence = evidence_in(passages)
-        if not evidence.sentences:
-            return [all_or_nothing(claim, None) for claim in claims]
-        compared = [compare(claim, evidence) for claim in claims]
-        pairs = [(each.premise, each.statement) for each in compared if each.needs_reading]
-        readings = iter(entailment.entailment(pairs))
-        return [
-            decide(claim, each, next(readings) if each.needs_reading else None, shipped())
-            for claim, each in zip(claims, compared, strict=True)
-        ]
+        compared = [comparisons(claim, passages) for claim in claims]
+        pairs = [pair for facts in compared for each in facts for pair in each.pairs]
+        readings = iter(entailment.read(pairs))
+        return [decide(*each, readings, shipped()) for each in zip(claims, compared, strict=True)]
 
 
 def prepare() -> None:
     """Download all that it needs."""
-    entailment.download()
-    lexicon.rarity("ready")
+    entailment.ENCODER.prepare()
+    embedder.ENCODER.prepare()
 
 
-def all_signals(comparison: Comparison, reading: Reading | None) -> dict[str, float]:
-    if reading is None:
-        return comparison.signals
-    agrees, disagrees = reversed(reading) if comparison.denied else reading
-    return comparison.signals | {"entails": log_odds(agrees), "contradicts": log_odds(disagrees)}
+def comparisons(claim: Claim, passages: Sequence[Passage]) -> list[Comparison]:
+    evidence = evidence_in(passages)
+    return [compare(fact, claim, evidence) for fact in facts_of(claim) if evidence.sentences]
 
 
-def decide(claim: Claim, comparison: Comparison, reading: Reading | None, fit: Fit) -> CheckedClaim:
-    if not all(equation.holds for equation in arithmetic.equations(claim.text)):
-        return {**all_or_nothing(claim, None), "verdict": "contradicted"}
-    if not terms(comparison.statement):  # a "yes" with no question
-        return all_or_nothing(claim, None)
-    signals = all_signals(comparison, reading)
-    score = chance(fit["read" if reading else "unread"], signals)
-    if comparison.calculated and (claim.short or signals["amount_unmatched"] < 1):
-        score = max(score, CALCULATED)
-    score = min(score, _ceiling(signals, claim, comparison.denied))
-    if claim.short and comparison.quote.text.endswith(":"):  # "Pets in the flat:" says nothing yet
-        score = min(score, DISAGREES)
-    verdict = _verdict(score, signals)
-    closest = comparison.quote if verdict == "supported" else comparison.sentences[0]
-    quote = comparison.support if verdict == "supported" and not claim.short else closest.text
-    # The nearest sentence helps a reader to judge a failed claim too, if it is near at all.
-    quoted = verdict != "unsupported" or signals["outside_closest"] < 0.6
+def excerpts(claims: Sequence[Claim], passages: Sequence[Passage]) -> list[Passage]:
+    """The passages that bear on these claims, the closest first. Of a long one, only that part."""
+    shown = [s for claim in claims for each in comparisons(claim, passages) for s in each.shown]
+    found: list[Passage] = []
+    for passage in {id(each.passage): each.passage for each in shown}.values():
+        parts = dict.fromkeys(each.quote for each in shown if each.passage is passage)
+        is_long = len(passage["text"]) > _LONG_PASSAGE
+        found.append({**passage, "text": ELLIPSIS.join(parts)} if is_long else passage)
+    return found or list(passages[:1])
+
+
+def decide(
+    claim: Claim, compared: Sequence[Comparison], readings: Iterable[Reading], fit: Fit
+) -> CheckedClaim:
+    """A claim is as good as its weakest fact. It takes the readings of its pairs, in order."""
+    found = [_decide(claim, c, list(islice(readings, len(c.pairs))), fit) for c in compared]
+    if not all(equation.holds for equation in equations(claim.text)):
+        found = [_Finding("contradicted", 0.0)]
+    if not found:
+        return all_or_nothing(claim, None) | (
+            {"verdict": "supported", "score": 1.0} if claim.silence else {}
+        )
+    weakest = min(found, key=lambda each: (each.verdict != "contradicted", each.score))
+    quoted = [s for each in found if each.verdict == weakest.verdict for s in each.quoted]
     return CheckedClaim(
         text=claim.text,
-        verdict=verdict,
-        score=round(score, 4),
-        quote=quote if quoted else None,
-        passage=closest.passage if quoted else None,
+        verdict=weakest.verdict,
+        score=round(min(each.score for each in found), 4),
+        quote=_quote(list(dict.fromkeys(quoted))) if quoted else None,
+        passage=quoted[0].passage if quoted else None,
     )
 
 
-def _ceiling(signals: dict[str, float], claim: Claim, denied: bool) -> float:
-    """The most that a claim can score, however well its words fit."""
-    entails, contradicts = signals.get("entails", 0), signals.get("contradicts", 0)
-    new_fact = (
-        signals["number_absent"]
-        or (signals["name_absent"] and entails <= 0)
-        or (signals["apart"] and entails < log_odds(0.95))
-    )
-    refuted = contradicts > log_odds(0.7 if entails < log_odds(0.05) else 0.9)
-    if (new_fact and not denied) or refuted:
-        return DISAGREES
-    # A short answer's words are mostly its question's, so they cannot vouch for it.
-    if claim.short and entails < 0:
-        return DISAGREES if entails < log_odds(0.05) else UNCONFIRMED
-    return 1.0
-
-
-def _verdict(score: float, signals: dict[str, float]) -> Verdict:
+def _decide(claim: Claim, compared: Comparison, readings: Sequence[Reading], fit: Fit) -> _Finding:
+    form, counts, closest = compared.fact.form, compared.counts, compared.deciding[:1]
+    if compared.copied:
+        return _Finding("supported", COPIED, closest)
+    if form == "silence":
+        # The model calls any nearby statement a contradiction, so the very topic must be there.
+        on_topic = counts["size"] and counts["outside_closest"] < 0.4
+        if on_topic and counts["rarest_unmatched"] < 0.35 and readings[0].contradicts > 0.9:
+            return _Finding("contradicted", 0.2, closest)
+        return _Finding("supported", 0.9)
+    signals = compared.signals(readings)
+    score = chance(fit[form], signals)
+    if counts["figure_absent"] and form != "verdict":
+        score = min(score, INVENTED)
+    if form == "verdict" and _depends_on_the_asker(claim, readings):
+        against = max(range(1, len(readings)), key=lambda n: readings[n].contradicts)
+        verdict: Verdict = "supported" if compared.fact.denied else "unsupported"
+        return _Finding(
+            verdict, 0.55 if compared.fact.denied else 0.45, [compared.shown[against - 1]]
+        )
     if score >= SUPPORTED:
-        return "supported"
+        return _Finding("supported", score, [s for s in compared.deciding if s in compared.shown])
+    rivalled = [a for a in compared.amounts if a.rival and a.rival_fit > max(a.fit, 0.25)]
+    true_values = [each.rival for each in rivalled if each.rival]
     # The model calls a claim about something else a contradiction too.
-    if signals["outside_closest"] > 0.75:
-        return "unsupported"
-    if "contradicts" in signals:
-        return "contradicted" if signals["contradicts"] > 0 else "unsupported"
-    replaced = max(signals["number_displaced"], signals["name_displaced"]) > 0.5
-    return "contradicted" if replaced and signals["outside_closest"] < 0.35 else "unsupported"
+    on_topic = counts["outside_closest"] < 0.6 or counts["likeness"] > 0.6
+    if on_topic and (
+        signals["contradicts"] > 0 or any(a.rival_fit > a.fit + 0.4 for a in rivalled)
+    ):
+        return _Finding("contradicted", score, true_values[:1] or closest)
+    return _Finding("unsupported", score, closest if on_topic else ())
+
+
+def _depends_on_the_asker(claim: Claim, readings: Sequence[Reading]) -> bool:
+    """One sentence allows it and another forbids it, and the question says how things stand.
+
+    No small model can tell whether the exception applies. So the "no" stands, both answers are
+    left in doubt, and the chat model is asked if there is one.
+    """
+    has_circumstances = len(sentences(claim.question)) > 1 or bool(figures(claim.question))
+    against = sorted(reading.contradicts for reading in readings[1:])
+    return has_circumstances and len(against) > 1 and against[0] < 0.3 and against[-1] > 0.8
+
+
+def _quote(quoted: Sequence[Sentence]) -> str:
+    """Those of the first one's passage come first. Neighbours are quoted as one stretch."""
+    home = quoted[0].passage
+    pieces: list[str] = []
+    for each in sorted(quoted, key=lambda each: (each.passage is not home, each.number)):
+        run_on = [f"{piece}{gap}{each.quote}" for piece in pieces[-1:] for gap in " \n"]
+        if joined := next((text for text in run_on if text in each.passage["text"]), None):
+            pieces[-1] = joined
+        else:
+            pieces.append(each.quote)
+    return ELLIPSIS.join(pieces)

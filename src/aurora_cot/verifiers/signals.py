@@ -1,205 +1,265 @@
-"""What can be seen of a claim beside its passages, without running a model."""
+"""A fact beside the sentences that bear on it, and what code can count of their agreement."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from itertools import groupby, pairwise
 
 import numpy as np
 
-from aurora_cot.verifiers import arithmetic
-from aurora_cot.verifiers.base import Claim
-from aurora_cot.verifiers.claims import asserted, stated, yes_or_no
-from aurora_cot.verifiers.evidence import (
-    MOST_SENTENCES,
-    Evidence,
-    Sentence,
-    closest,
-    cover,
-    heading_of,
-    likeness,
-    subject_of,
-    weight,
-    with_opening_name,
+from aurora_cot.text.quantities import Quantity
+from aurora_cot.text.sentences import sentences
+from aurora_cot.verifiers import fit
+from aurora_cot.verifiers.amounts import (
+    Amount,
+    Mention,
+    amounts,
+    firm,
+    given_in,
+    mentions,
+    states,
+    without_figures,
 )
-from aurora_cot.verifiers.headings import stated_scale
-from aurora_cot.verifiers.misplaced import apart, contrasts, displaced, misscaled, negation_differs
-from aurora_cot.verifiers.terms import Term, same_value, terms
+from aurora_cot.verifiers.base import Claim
+from aurora_cot.verifiers.entailment import Pair, Reading
+from aurora_cot.verifiers.evidence import Evidence, Sentence
+from aurora_cot.verifiers.facts import Fact
+from aurora_cot.verifiers.lexicon import Words, likeness, meaning, weights, words_of
 
-_DEGREES = re.compile(r"(?: ?[°º] ?| degrees? )([CF])(?:elsius|ahrenheit)?\b", re.IGNORECASE)
-_SCALES = {"C": "Celsius", "F": "Fahrenheit"}
-_SCALED = re.compile(r"(\d[\d,.]*) (?:thousand|[mb]illion)\b")
-_LEANS = re.compile(r"(?:It|Its|He|His|She|Her|They|Their|This|These|That|Neither|Both)\b")
+# The entailment model's time grows with the premise.
+_PREMISE_WORDS = 60
+_MOST_SENTENCES = 4
+_MOST_EMBEDDED = 24
+_MEANING = 0.8
+"""What likeness of meaning counts for in a search, where the share of words held counts 1."""
 
 
 @dataclass(frozen=True)
 class Comparison:
-    statement: str
-    denied: bool
-    """The claim is a "no", and so says that the statement is false."""
-    sentences: list[Sentence]
-    """Those that bear on it, the closest first."""
-    links: list[Sentence]
-    quote: Sentence
-    """The one to show if it is supported."""
-    copied: bool
-    """It stands word for word in a passage."""
-    calculated: bool
-    """It has a number that is in no passage, but follows from figures that are."""
-    signals: dict[str, float]
+    fact: Fact
+    deciding: list[Sentence]
+    """The closest sentence, then each that holds a further part of the fact."""
+    shown: list[Sentence]
+    """Those, and what else the entailment model reads."""
+    amounts: list[Amount]
+    counts: dict[str, float]
 
     @property
-    def needs_reading(self) -> bool:
-        """The entailment model cannot calculate, and has nothing to add on a plain copy."""
-        return not (self.calculated or self.copied)
+    def copied(self) -> bool:
+        """It is a passage's own sentence, and needs no reading."""
+        ours, theirs = (t.casefold().strip(" .") for t in (self.fact.text, self.deciding[0].text))
+        is_whole = self.fact.form == "sentence" or len(ours.split()) > 3
+        heads_a_list = self.deciding[0].text[:1].islower() or not self.deciding[0].text.endswith(
+            "."
+        )
+        return ours == theirs and is_whole and not self.fact.lead.endswith(":") and not heads_a_list
 
     @property
-    def support(self) -> str:
-        """The quote, run on into a neighbouring sentence that the claim needs too."""
-        quote, text = self.quote, self.quote.passage["text"]
-        run = [s for s in self.sentences if s is quote or s.before is quote or quote.before is s]
-        return text[min(s.start for s in run) : max(s.start + len(s.text) for s in run)]
+    def pairs(self) -> list[Pair]:
+        """A yes or no is also set against single sentences, since one may be the exception."""
+        if self.copied:
+            return []
+        alone = self.shown[:2] if self.fact.form == "verdict" else []
+        premises = [self._premise(self.shown), *(self._premise([each]) for each in alone)]
+        return [(premise, self.fact.statement) for premise in premises]
 
-    @property
-    def premise(self) -> str:
-        """The closest sentences in their own order, with what links them or a pronoun means."""
-        first, *others = self.sentences
-        chosen = {first, *others, *self.links}
-        if first.before and (not others or _LEANS.match(first.text)):
-            chosen.add(first.before)
-        parts = []
-        for _, group in groupby(sorted(chosen, key=lambda s: s.number), lambda s: id(s.passage)):
-            sentences = list(group)
-            heading, text = heading_of(sentences[0].passage), " ".join(s.text for s in sentences)
-            parts.append(f"{heading}: {text}" if heading else text)
-        return _spelt_out(" ".join(parts))
+    def _premise(self, shown: Sequence[Sentence]) -> str:
+        claimed, parts = mentions(self.fact.statement), []
+        for scope, group in groupby(sorted(shown, key=lambda s: s.number), lambda s: s.scope):
+            text = " ".join(_in_the_claims_words(each, claimed) for each in group)
+            parts.append(f"{scope}: {text}" if scope else text)
+        return " ".join([*parts, *dict.fromkeys(a.working for a in self.amounts if a.working)])
+
+    def signals(self, readings: Sequence[Reading]) -> dict[str, float]:
+        if self.fact.form == "verdict":
+            return self._verdict_signals(readings)
+        [reading] = readings
+        doubts = sorted(reading.doubts, reverse=True) or [0.0]
+        return self.counts | {
+            "entails": fit.log_odds(reading.entails),
+            "contradicts": fit.log_odds(reading.contradicts),
+            "greatest_doubt": float(np.mean(doubts[:2])),
+            "mean_doubt": float(np.mean(doubts)),
+        }
+
+    def _verdict_signals(self, readings: Sequence[Reading]) -> dict[str, float]:
+        sides = np.array([(each.entails, each.contradicts) for each in readings])
+        agrees, disagrees = sides.T[::-1] if self.fact.denied else sides.T
+        return {
+            "entails": fit.log_odds(agrees.max()),
+            "contradicts": fit.log_odds(disagrees.max()),
+            "together": fit.log_odds(agrees[0]) - fit.log_odds(disagrees[0]),
+            "denied": self.fact.denied,
+            "share_unmatched": self.counts["share_unmatched"],
+            "likeness": self.counts["likeness"],
+        }
 
 
-def compare(claim: Claim, evidence: Evidence) -> Comparison:
-    statement, denied = stated(claim)
-    said = with_opening_name(terms(statement))
-    wanted = [term for term in said if term.kind != "negation"] or list(said)
-    shortlist = evidence.shortlist(wanted)
-    sentences = closest(wanted, shortlist)
-    if not evidence.links(sentences) and not contrasts(statement):
-        sentences = [s for s in sentences if not _in_passing(s, wanted, sentences)] or sentences
-    quote = (claim.short and _holder(claim, wanted, evidence)) or sentences[0]
-    if quote not in sentences:
-        sentences = [*sentences[: MOST_SENTENCES - 1], quote]
-    results = _calculated(claim, wanted, [*sentences, *shortlist[:2]], evidence)
-    asked = {term.key for term in terms(claim.question)}
-    if results:  # the "3" of "for 3 nights" went into the sum, and need be in no passage
-        results += [t for t in wanted if t.key in asked and t.value and t.unit != "date"]
-    wanted = [t for t in wanted if t not in results and not evidence.abbreviates(t)]
+def compare(fact: Fact, claim: Claim, evidence: Evidence) -> Comparison:
+    said = fact.text if fact.form == "verdict" else f"{fact.lead} {fact.text}".strip()
+    words = words_of(without_figures(said))
+    if fact.form == "silence":
+        words = {
+            term: word for term, word in words.items() if term not in fit.vocabulary("silence")
+        }
+    search = _Search(said, words, claim, evidence)
+    deciding = search.deciding()
+    near = list(dict.fromkeys([*deciding, *search.ranked]))
+    found = amounts(said, claim, near, evidence) if fact.form != "silence" else []
+    rivals = [a.rival for a in found if a.rival and a.rival_fit > max(a.fit, 0.25)]
+    shown = _within_budget([deciding[0], *rivals[:1], *deciding, *search.further(evidence)])
+    counts = _word_counts(fact, claim, search, deciding) | _figure_counts(found)
+    return Comparison(fact, deciding, shown, found, {k: float(v) for k, v in counts.items()})
 
-    found = likeness(wanted, evidence.terms).max(axis=1)
-    found[[n for n, term in enumerate(wanted) if misscaled(term, evidence.sentences)]] = 0
-    # A reply may echo its question's words, but a short answer is nothing else.
-    echoed = np.array([term.key in asked and not claim.short for term in wanted], dtype=bool)
-    found = np.where(echoed, 1.0, found)
-    weights = np.array([weight(term) for term in wanted])
-    total = weights.sum() or 1.0
-    near = np.where(echoed, 1.0, cover(wanted, sentences))
-    absent = [term for term, share in zip(wanted, found, strict=True) if share < 1]
-    runs = [len(list(run)) for missing, run in groupby(found < 0.7) if missing]
-    pairs = [(a.key, b.key) in evidence.pairs for a, b in pairwise(wanted)]
-    signals = {
-        "size": math.log1p(len(wanted)),
-        "share_absent": len(absent) / max(1, len(wanted)),
-        "share_unmatched": (1 - found) @ weights / total,
-        "amount_unmatched": math.log1p((1 - found) @ weights),
-        "longest_unmatched": math.log1p(max(runs, default=0)),
-        "outside_closest": (1 - cover(wanted, sentences[:1])) @ weights / total,
-        "outside_nearest": math.log1p((1 - near) @ weights),
-        "new_pairs": 1 - float(np.mean(pairs)) if pairs else 0.0,
-        "number_absent": any(term.kind == "number" for term in absent),
-        "measure_absent": any(term.unit not in ("", "date") for term in absent),
-        "name_absent": any(term.kind == "name" for term in absent),
-        "number_displaced": displaced("number", wanted, shortlist),
-        "name_displaced": displaced("name", wanted, shortlist),
-        "apart": not results and apart(statement, wanted, sentences, evidence),
-        "negation_differs": negation_differs(said, denied, sentences[0]),
-    }
-    signals = {name: float(value) for name, value in signals.items()}
-    copied = not claim.short and _letters(statement) == _letters(sentences[0].text)
-    links = evidence.links(sentences)
-    return Comparison(
-        _as_read(statement, sentences),
-        denied,
-        sentences,
-        links,
-        quote,
-        copied,
-        bool(results),
-        signals,
+
+class _Search:
+    """Ranks sentences by the words and figures that they hold of a text, and by their meaning."""
+
+    def __init__(self, text: str, words: Words, claim: Claim, evidence: Evidence) -> None:
+        self.words = words
+        # "That makes it $40" is about whatever was asked, or said last.
+        hint = " ".join([claim.question, *sentences(claim.context[-300:])[-1:]])
+        listed = evidence.shortlist(f"{text} {hint if len(words) < 3 else ''}")
+        claimed = firm(text)
+        self.held = {each: likeness(words, each.words) for each in listed}
+        self._held = {
+            s: np.append(held, _figures_held(claimed, s)) for s, held in self.held.items()
+        }
+        self._weights = np.append(
+            weights(words) * (0.4 + evidence.distinction(words)), [0.6] * len(claimed)
+        )
+        hinted = words_of(without_figures(hint))
+        hint_weights = weights(hinted) / (weights(hinted).sum() or 1) / (1 + len(words) / 2)
+        self._scores = {
+            each: held @ self._weights / (self._weights.sum() + 0.2)
+            + likeness(hinted, each.words) @ hint_weights
+            for each, held in self._held.items()
+        }
+        self.ranked = self._best(listed)[:_MOST_EMBEDDED]
+        self.cosines = {s: meaning(f"{s.scope} {s.text}") @ meaning(text) for s in self.ranked}
+        for each, cosine in self.cosines.items():
+            self._scores[each] += _MEANING * cosine * min(1, len(words) / 3)
+        self.ranked = self._best(self.ranked)
+
+    def _best(self, listed: Sequence[Sentence]) -> list[Sentence]:
+        return sorted(listed, key=self._scores.__getitem__, reverse=True)
+
+    def deciding(self) -> list[Sentence]:
+        chosen, covered = self.ranked[:1], self._held[self.ranked[0]]
+        while len(chosen) < _MOST_SENTENCES:
+            gains = [(self._held[s] - covered).clip(0) ** 2 @ self._weights for s in self.ranked]
+            best = int(np.argmax(gains * (0.5 + np.array([self._scores[s] for s in self.ranked]))))
+            if gains[best] < 0.35:
+                break
+            chosen.append(self.ranked[best])
+            covered = np.maximum(covered, self._held[chosen[-1]])
+        return chosen
+
+    def further(self, evidence: Evidence) -> list[Sentence]:
+        """A close runner-up, and the sentence that may say what the closest one's "it" is."""
+        first, *others = self.ranked
+        close = [each for each in others[:2] if self._scores[each] > 0.8 * self._scores[first]]
+        before = evidence.sentences[max(first.number - 1, 0)]
+        is_prose = before.scope == first.scope and "; " not in first.text
+        return [*close[:1], *[before] * (is_prose and before.passage is first.passage), *close]
+
+
+def _figures_held(claimed: Sequence[Mention], sentence: Sentence) -> list[bool]:
+    return [any(states(given, each) for given in given_in(sentence)) for each in claimed]
+
+
+def _within_budget(wanted: Sequence[Sentence]) -> list[Sentence]:
+    shown: list[Sentence] = []
+    for each in dict.fromkeys(wanted):
+        room = _PREMISE_WORDS * (1.3 if len(shown) < 2 else 1)
+        if not shown or sum(len(s.text.split()) for s in (*shown, each)) <= room:
+            shown.append(each)
+    return shown
+
+
+def _in_the_claims_words(sentence: Sentence, claimed: Sequence[Mention]) -> str:
+    """The entailment model does not know that 14 days are two weeks, or 17:00 is 5 pm."""
+    text = sentence.text
+    for given in reversed(given_in(sentence)[: len(mentions(text))]):
+        same = [each for each in claimed if states(given, each)]
+        if same and all(_is_converted(each, given) for each in same):
+            text = text[: given.figure.start] + same[0].written + text[given.figure.end :]
+    return text if text.endswith((".", "!", "?", ":", ";")) else f"{text}."
+
+
+def _is_converted(claimed: Mention, given: Mention) -> bool:
+    ours, theirs = claimed.figure, given.figure
+    if isinstance(ours, Quantity) and isinstance(theirs, Quantity):
+        is_scaled = ours.scale > 1 and given.written[-1].isdigit()  # by its table's heading
+        return bool(ours.unit or ours.scale > 1) and (ours.bare != theirs.bare or is_scaled)
+    return (
+        not isinstance(ours, Quantity) and bool(ours.iso) and claimed.written not in given.written
     )
 
 
-def _as_read(statement: str, sentences: Sequence[Sentence]) -> str:
-    """With each amount as a table writes it: unrounded, and with no "million" of its own."""
-    bare = [(t.word, s) for s in sentences for t in s.terms if t.value and t.bare]
+def _word_counts(
+    fact: Fact, claim: Claim, search: _Search, deciding: Sequence[Sentence]
+) -> dict[str, float]:
+    words, asked = search.words, words_of(claim.question)
+    own = np.array([term in words_of(fact.text) for term in words], bool)
+    # A reply may echo its question's words, and a heading is the writer's own.
+    is_sentence = fact.form == "sentence"
+    excused = np.array([is_sentence and term in asked for term in words], bool) | (
+        ~own & is_sentence
+    )
+    anywhere = np.max([*search.held.values()], axis=0)
+    weight = weights(words)
+    total = weight.sum() or 1.0
 
-    def as_written(amount: re.Match[str]) -> str:
-        if any(figure == amount[1].replace(",", "") for figure, _ in bare):
-            return amount[1]
-        for figure, sentence in bare:
-            scale = stated_scale([sentence.text]) or stated_scale([sentence.passage["text"]])
-            if scale and same_value(terms(amount[0])[0], terms(f"{figure} {scale}")[0]):
-                return f"{Decimal(figure):,}"
-        return amount[0]
+    def lacking(held: fit.Array) -> fit.Array:
+        return np.asarray((1 - held) * weight * ~excused)
 
-    return _spelt_out(_SCALED.sub(as_written, statement))
-
-
-def _spelt_out(text: str) -> str:
-    """The entailment model takes "165°F" to contradict "165 degrees Fahrenheit"."""
-    return _DEGREES.sub(lambda found: f" degrees {_SCALES[found[1].upper()]}", text)
-
-
-def _letters(text: str) -> list[str]:
-    return re.findall(r"\w+", text.casefold())
-
-
-def _in_passing(sentence: Sentence, wanted: Sequence[Term], chosen: Sequence[Sentence]) -> bool:
-    """Whether it only mentions a name, which would then seem to do what another does elsewhere."""
-    others = [each for each in chosen if each is not sentence]
-    if not others or any(each.passage is sentence.passage for each in others):
-        return False
-    shared = [t for t, held in zip(wanted, cover(wanted, [sentence]), strict=True) if held > 0.7]
-    only_names = all(t.kind == "name" and t.key not in subject_of(sentence) for t in shared)
-    return only_names and displaced("name", wanted, chosen) > 0.4
-
-
-def _holder(claim: Claim, wanted: Sequence[Term], evidence: Evidence) -> Sentence | None:
-    """The sentence that holds a short answer itself, and may share little with its question."""
-    own = terms(asserted(claim.text))
-    if not own or yes_or_no(asserted(claim.text)):
-        return None
-    held = {each: cover(own, [each]).sum() for each in evidence.shortlist(wanted, first=own)}
-    most = max(held.values())
-    return closest(wanted, [each for each in held if held[each] == most])[0] if most >= 1 else None
+    near = np.max([search.held[each] for each in deciding], axis=0)
+    absent = (anywhere < 1) & ~excused
+    runs = [len(list(run)) for missing, run in groupby(absent & (anywhere < 0.7)) if missing]
+    names = np.array([word.capitalize() in fact.text[1:] for word in words.values()], bool)
+    adjacent = {pair for each in search.ranked[:6] for pair in _neighbours(list(each.words))}
+    return {
+        "size": math.log1p(len(words)),
+        "share_absent": absent.sum() / max(1, len(words)),
+        "share_unmatched": lacking(anywhere).sum() / total,
+        "amount_unmatched": math.log1p(lacking(anywhere).sum()),
+        "rarest_unmatched": lacking(anywhere).max(initial=0),
+        "longest_unmatched": math.log1p(max(runs, default=0)),
+        "only_asked": ((1 - anywhere) * weight * excused).max(initial=0),
+        "outside_closest": lacking(search.held[deciding[0]]).sum() / total,
+        "outside_deciding": math.log1p(lacking(near).sum()),
+        "scattered": (near - search.held[deciding[0]]) @ weight / total,
+        "own_unmatched": lacking(near) @ own / (weight @ own or 1),
+        "new_pairs": np.mean([pair not in adjacent for pair in pairwise(words)] or [0]),
+        "name_absent": (absent & names).any(),
+        "name_elsewhere": (lacking(search.held[deciding[0]]) * names).max(initial=0),
+        "likeness": max(search.cosines.values()),
+        "has_lead": bool(fact.lead),
+        "in_a_record": any("; " in each.text and ": " in each.text for each in deciding),
+    }
 
 
-def _calculated(
-    claim: Claim, wanted: Sequence[Term], sentences: Sequence[Sentence], evidence: Evidence
-) -> list[Term]:
-    """The claim's numbers that are in no passage, but follow from figures that are."""
-    given = [term for term in evidence.terms if term.value is not None]
-    numbers = [term for term in wanted if term.value is not None]
-    new = [term for term in numbers if not any(same_value(term, other) for other in given)]
-    if not new:
-        return []
-    asked = arithmetic.figures(claim.question)
-    results = arithmetic.worked_out(f"{claim.context}\n{claim.text}", [*given, *asked])
-    cited = [t for t in arithmetic.figures(claim.context)[::-1] if t.unit != "date"]
-    nearby = [term for term in [*numbers, *cited] if any(same_value(term, g) for g in given)]
-    nearby += [term for sentence in sentences for term in sentence.terms]
-    wording = f"{claim.question} {claim.text}"
-    return [
-        term
-        for term in new
-        if any(term.word == result.word or same_value(term, result) for result in results)
-        or arithmetic.follows(term, nearby, asked, wording)
-    ]
+def _neighbours(terms: Sequence[str]) -> list[tuple[str, str]]:
+    return [*pairwise(terms), *zip(terms, terms[2:], strict=False)]
+
+
+def _figure_counts(found: Sequence[Amount]) -> dict[str, float]:
+    given = [each for each in found if each.origin == "given"]
+    origins = {each.origin for each in found}
+    return {
+        **{origin: origin in origins for origin in ("given", "asked", "worked", "derived")},
+        "count_absent": "nowhere" in origins,
+        "figure_absent": any(a.origin == "nowhere" and not _is_a_count(a.mention) for a in found),
+        "displaced": max([0, *(each.rival_fit - each.fit for each in given)]),
+        "in_place": min([each.fit - each.rival_fit for each in given] or [0]),
+        "ill_fitting": max([0, *(1 - each.fit for each in given)]),
+        "rivalled": max([0, *(a.rival_fit for a in found if a.origin in ("asked", "derived"))]),
+    }
+
+
+def _is_a_count(mention: Mention) -> bool:
+    """As in "there are three steps", which a writer may have counted."""
+    number = mention.figure
+    in_words = isinstance(number, Quantity) and mention.written.isalpha()
+    return in_words and not number.unit and number.value <= 10

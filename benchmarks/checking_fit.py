@@ -1,0 +1,149 @@
+"""Fits the local verifier's heads on the `tune` halves, and writes them into the package.
+
+    python -m benchmarks.checking_fit DATA_FOLDER
+
+No weight of the encoders is changed. Each stage is fitted on what the stage before it says of
+sources that it did not see, so that it trusts that stage no more than it should.
+"""
+
+import json
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+from aurora_cot.text.sentences import sentences
+from aurora_cot.verifiers import entailment, fit
+from aurora_cot.verifiers.facts import facts_of
+from aurora_cot.verifiers.marks import plain
+from aurora_cot.verifiers.signals import Comparison
+from benchmarks import checking_data as sets
+from benchmarks import checking_kinds
+from benchmarks.checking_cache import Cache
+from benchmarks.checking_data import Answer
+
+FOLDS = 5
+RIDGE = 30_000
+ANSWERS_A_SOURCE = {"qa": 6, "summary": 3, "data2txt": 2}
+
+
+@dataclass(frozen=True)
+class Example:
+    answer: Answer
+    compared: Comparison
+    wrong: str
+
+    @property
+    def fold(self) -> int:
+        return fold_of(self.answer)
+
+
+def fold_of(answer: Answer) -> int:
+    return zlib.crc32(answer.source.encode()) % FOLDS
+
+
+def tuning_answers(data: Path) -> Iterator[Answer]:
+    yield from sets.everyday("tune")
+    yield from sets.altered("tune")
+    yield from sets.short_answers(data, "tune")
+    yield from sets.two_hop_answers(data, "tune")
+    for kind, each in ANSWERS_A_SOURCE.items():
+        yield from sets.ragtruth(data, kind, "tune", each)
+
+
+def real_statements(data: Path) -> list[str]:
+    """A few sentences of each source, and of the replies that were written from the records."""
+    found = []
+    for kind in ("qa", "summary", "data2txt"):
+        for line in (data / "checking" / f"ragtruth_{kind}.jsonl").read_text("utf-8").splitlines():
+            row = json.loads(line)
+            if sets.split_of(str(row["source_id"])) == "tune":
+                for response in row["responses"][:4]:
+                    inner = sentences(response["response"])[1:-1][:2]
+                    found += [s for s in inner if not re.search("passage|provided", s, re.I)]
+    blocks = (sets.SETS / "everyday_tune.txt").read_text("utf-8").split("\n=== ")[1:]
+    found += [each for block in blocks for each in sentences(block.partition("\n---\n")[0])]
+    fragments = [answer.text for answer in sets.two_hop_answers(data, "tune")]
+    return [each for each in found if each.endswith(".")] + fragments
+
+
+def examples(answer: Answer, compared: Sequence[Sequence[Comparison]]) -> Iterator[Example]:
+    """Its facts. Those that a false reply shares with its true twin are given once, as true."""
+    shared = {fact for claim in answer.twin for fact in facts_of(claim)}
+    for facts, wrong in zip(compared, answer.wrong, strict=True):
+        # Of a "No, dogs are banned" that is false, it is not known which half is.
+        for each in facts if answer.twin or not wrong or len(facts) == 1 else ():
+            if each.pairs and each.fact not in shared and each.fact.form != "silence":
+                yield Example(answer, each, wrong)
+
+
+def fitted_probes(found: Sequence[Example], cache: Cache) -> list[fit.Layers]:
+    """A ridge regression from a token's states to its being unsupported.
+
+    There is one without each fold, and last one on them all.
+    """
+    width = 768 * len(entailment.LAYERS) + 1
+    grams, moments = np.zeros((FOLDS, width, width), np.float32), np.zeros((FOLDS, width))
+    for fold in range(FOLDS):
+        rows = [
+            _tokens(e, cache) for e in found if e.fold == fold and e.compared.fact.form != "verdict"
+        ]
+        states, labels = (np.concatenate(each) for each in zip(*rows, strict=True))
+        inputs = np.hstack([states, np.ones((len(states), 1))], dtype=np.float32)
+        grams[fold], moments[fold] = inputs.T @ inputs, labels @ inputs
+    probes = []
+    for fold in range(FOLDS + 1):
+        kept = np.arange(FOLDS) != fold
+        gram = grams[kept].sum(axis=0, dtype=np.float64)
+        variances = np.diag(gram) / gram[-1, -1] - (gram[-1] / gram[-1, -1]) ** 2
+        weights = np.linalg.solve(gram + RIDGE * np.diag(variances), moments[kept].sum(axis=0))
+        probes.append([weights[:, None]])
+    return probes
+
+
+def _tokens(example: Example, cache: Cache) -> tuple[fit.Array, fit.Array]:
+    pair = example.compared.pairs[0]
+    _, states, offsets = cache.raw(pair)
+    start = pair[1].rfind(wrong := plain(example.wrong))
+    if start < 0:
+        start, wrong = len(example.compared.fact.lead), pair[1]
+    return states, np.array(
+        [bool(example.wrong) and a < start + len(wrong) and b > start for a, b in offsets],
+        np.float32,
+    )
+
+
+def readings(compared: Comparison, cache: Cache, probe: fit.Layers) -> list[entailment.Reading]:
+    return [entailment.probed(*cache.raw(pair)[:2], probe) for pair in compared.pairs]
+
+
+def regress(
+    rows: Sequence[tuple[dict[str, float], bool, float]], strength: float = 0.3
+) -> fit.Layers:
+    """From each example's signals, label and weight."""
+    signals, labels, weights = zip(*rows, strict=True)
+    inputs = np.array([list(each.values()) for each in signals], float)
+    scaler = StandardScaler().fit(inputs)
+    model = LogisticRegression(C=strength, max_iter=500)
+    model.fit(scaler.transform(inputs), labels, sample_weight=weights)
+    slopes = model.coef_[0] / scaler.scale_
+    return [np.append(slopes, model.intercept_[0] - slopes @ scaler.mean_)[:, None]]
+
+
+def write(heads: dict[str, fit.Layers]) -> None:
+    rounded = {
+        name: [[[float(f"{v:.3g}") for v in row] for row in layer] for layer in layers]
+        for name, layers in heads.items()
+    }
+    stored = {"heads": rounded, "vocabularies": checking_kinds.vocabularies()}
+    fit.FILE.write_text(
+        json.dumps(stored, separators=(",", ":"), ensure_ascii=False) + "\n", "utf-8"
+    )
+    fit.shipped.cache_clear()
+    fit.vocabulary.cache_clear()
+    fit._stored.cache_clear()
