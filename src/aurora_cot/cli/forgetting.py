@@ -7,7 +7,7 @@ from pathlib import Path
 from aurora_cot.cli.threads import list_threads
 from aurora_cot.core.errors import InputError
 from aurora_cot.knowledge.documents.index import index_path
-from aurora_cot.storage.database import Storage, all_items, open_sqlite, open_storage
+from aurora_cot.storage.database import Storage, all_items, lock_file, open_sqlite, open_storage
 from aurora_cot.storage.home import USERS_TEXT, empty_folder, home
 
 _OURS = ("aurora",)
@@ -71,6 +71,7 @@ async def _delete_runs(storage: Storage, ids: Collection[str]) -> None:
                 for item in items:
                     if item.key == run_id:
                         await storage.store.adelete(item.namespace, run_id)
+            lock_file(run_id).unlink(missing_ok=True)
     finally:
         await storage.erase_deleted()
 
