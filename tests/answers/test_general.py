@@ -19,6 +19,11 @@ ANY, NUMBER = kind("any"), kind("number")
         (r"\boxed{(12,-7)}", "(12,-7)"),
         (r"So we get $\boxed{-11x+4}$.", "-11x+4"),
         (r"\boxed{3k}", "3k"),
+        (r"\boxed{2m^3k}", "2m^3k"),
+        (r"\boxed{5g^{2}h}", "5g^2h"),
+        (r"\boxed{3s^2}", "3s^2"),
+        (r"\boxed{2m^2 n}", "2m^2 n"),
+        (r"\boxed{2m(m+1)}", "2m(m+1)"),
         (r"\boxed{\pm 19}", "± 19"),
         (r"It has 2 foci: $\boxed{\text{hyperbola}}$.", "hyperbola"),
         (r"$x = \boxed{3}$ or $x = \boxed{8}$", "x = 3 or x = 8"),
@@ -71,6 +76,11 @@ def test_what_is_more_than_a_number_is_read_whole_or_casts_no_vote(reply, answer
 )
 def test_a_list_or_a_qualified_answer_keeps_every_part(reply, answer):
     assert read_answer(reply, ANY) == answer
+
+
+def test_a_letter_of_the_question_is_no_unit():
+    assert read_answer(r"\boxed{2m^3}", NUMBER, "Simplify m^3 + m^3.") is None
+    assert read_answer(r"\boxed{2m^3}", NUMBER, "What is the volume of a 2 m tank?") == "2"
 
 
 def test_a_list_that_was_cut_off_casts_no_vote():

@@ -68,6 +68,9 @@ def test_the_answer_is_found_wherever_the_reply_puts_it(reply):
         ("a <think>b", "a"),
         ("a<thinking>b</thinking>c<THINK>d</THINK>e", "ace"),
         ("I think so", "I think so"),
+        ('{"a": "use <think> and </think>"}', '{"a": "use <think> and </think>"}'),
+        ('<think>a "</think>{"a": "</think> x"}', '{"a": "</think> x"}'),
+        ("Write `<think>` first.", "Write `<think>` first."),
     ],
 )
 def test_thinking_is_dropped_even_when_a_tag_is_missing(text, kept):

@@ -107,6 +107,7 @@ def test_two_spellings_of_one_value_are_the_same(a, b):
         ("it rose 5%, to $40", "it fell 5%, to $40"),
         ("yes, within 30 days", "yes, within 60 days"),
         ("] )", ") ]"),
+        ("both yes and no", "no"),
     ],
 )
 def test_answers_that_only_look_alike_are_not(a, b):

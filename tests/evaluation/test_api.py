@@ -163,6 +163,6 @@ def test_the_manual_leads_from_a_file_to_a_threshold_in_an_app(
         f"How long is the warranty in {a}{b}?,24 months\n" for a in "ABCDE" for b in "abcdefghi"
     )
     Path("labelled.csv").write_text("question,answer\n" + "".join(rows), encoding="utf-8")
-    exec(python_of("error-limit.md"), {})
+    exec(python_of("confidence.md"), {})
     said = capsys.readouterr().out
     assert "45 of the 45 tested" in said and said.endswith("24 months\n")

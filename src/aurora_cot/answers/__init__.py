@@ -2,10 +2,8 @@
 
 from aurora_cot.answers.declining import declines
 from aurora_cot.answers.formats import AnswerFormat
-from aurora_cot.answers.formats.choices import parse_choices
-from aurora_cot.answers.formats.options import offered_options
+from aurora_cot.answers.formats.options import offered_options, parse_choices
 from aurora_cot.answers.markup import strip_thinking
-from aurora_cot.answers.numerals import in_digits
 from aurora_cot.answers.reading import (
     extract_answer,
     misfit,
@@ -14,6 +12,7 @@ from aurora_cot.answers.reading import (
     same_answer,
 )
 from aurora_cot.answers.voting import Tally, count_votes, settled
+from aurora_cot.text.numerals import in_digits
 
 __all__ = [
     "AnswerFormat",

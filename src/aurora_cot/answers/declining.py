@@ -34,7 +34,7 @@ _CANNOT_TELL = re.compile(
 _GOES_ON = re.compile(
     r"\b(?:but|however|so|therefore|thus|still|probably|likely|assuming|let)\b|=", re.IGNORECASE
 )
-_SECOND_THOUGHTS = re.compile(r"(?:but )?(?:wait|actually|on second thought)", re.IGNORECASE)
+_SECOND_THOUGHTS = ("wait", "actually", "on second thought")
 _ANSWERS_FIRST = re.compile(r"(?:yes|no|\(?[a-j]\)?|[-$]?[\d,.]+)(?:[,.!)]\s|\n)", re.IGNORECASE)
 
 
@@ -70,7 +70,9 @@ def _concludes_cannot_tell(reply: str) -> bool:
 def _takes_it_back(reply: str) -> bool:
     """For a reply that stated an answer: its last sentence has second thoughts, and gives up."""
     last = "".join(prose.ending(reply)[:1])
-    return bool(_SECOND_THOUGHTS.match(last)) and _has_the_last_word(last)
+    return last.lower().removeprefix("but ").startswith(_SECOND_THOUGHTS) and _has_the_last_word(
+        last
+    )
 
 
 def _has_the_last_word(passage: str) -> bool:

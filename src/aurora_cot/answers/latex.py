@@ -20,6 +20,9 @@ _SYMBOLS = {
     **{name: f" {name}" for name in ("arcsin", "arccos", "arctan")},
 }
 _COMMAND = re.compile(r"\b[A-Z]:\\\S{0,260}|\\([a-zA-Z]{2,12})")  # a Windows path holds none
+_DEGREES = re.compile(r"\^ ?(?:\\circ|\{\\circ\})")
+# A comma in a number, a space, and marks that leave nothing
+_SPACING = re.compile(r"(\{,\}|,\\! ?)|(?<=\d)\\,(?=\d{3})|(\\[ ,;:])|\\[()\[\]!]|\$\$")
 _ARGUMENT = r" ?(\{[^{}]{0,200}\}|[^\s{}\\\[])"
 _MATRIX = re.compile(r"\\begin\{[pb]?matrix\}(.{0,600}?)\\end\{[pb]?matrix\}", re.DOTALL)
 _STYLE = re.compile(
@@ -44,11 +47,8 @@ def as_text(text: str) -> str:
     if "\\" not in text and "{" not in text:
         return text
     text = _MATRIX.sub(_matrix, text)
-    text = re.sub(r"\{,\}|,\\! ?", ",", text)
-    text = re.sub(r"(?<=\d)\\,(?=\d{3})", "", text)
-    text = re.sub(r"\^ ?(?:\\circ|\{\\circ\})", "°", text)
-    text = _COMMAND.sub(lambda name: _SYMBOLS.get(name[1], name[0]), text)
-    text = re.sub(r"\\[()\[\]!]|\$\$", "", re.sub(r"\\[ ,;:]", " ", text))
+    text = _COMMAND.sub(lambda name: _SYMBOLS.get(name[1], name[0]), _DEGREES.sub("°", text))
+    text = _SPACING.sub(lambda mark: "," if mark[1] else " " * bool(mark[2]), text)
     # A set's braces are hidden while those that group are worked through, from the inside out.
     text = text.replace(r"\{", "⦃").replace(r"\}", "⦄")
     for _ in range(_MAX_NESTING):
@@ -88,17 +88,22 @@ def _root(root: re.Match[str]) -> str:
 
 def _script(script: re.Match[str]) -> str:
     term = script[2].strip()
-    return script[1] + (term if re.fullmatch(r"-\d+", term) else _bracketed(term))
+    return script[1] + (term if term.removeprefix("-").isdigit() else _bracketed(term))
 
 
 def _fraction(fraction: re.Match[str]) -> str:
     above, below = _inside(fraction[1]), _inside(fraction[2])
-    if re.search(r"[-+±/ ]", above.removeprefix("-")):
+    if set(above.removeprefix("-")) & set("-+±/ "):
         above = _bracketed(above)
     text = f"{above}/{_bracketed(below)}"
     before = fraction.string[max(fraction.start() - 2, 0) : fraction.start()]
     after = fraction.string[fraction.end() : fraction.end() + 1]
-    if before.rstrip().endswith(("^", "/", "÷")) or re.match(r"[a-zA-Zα-ω(√^]", after):
+    if (
+        before.rstrip().endswith(("^", "/", "÷"))
+        or after.islower()
+        or after.isupper()
+        or after in ("(", "√", "^")
+    ):
         return f"({text})"
     return f" {text}" if before[-1:].isalnum() else text
 
@@ -106,11 +111,13 @@ def _fraction(fraction: re.Match[str]) -> str:
 def _answer_line(boxes: re.Match[str]) -> str:
     """Boxes that one sentence joins are the parts of one answer."""
     name, first, others = boxes[1] or "", boxes[2], boxes[3]
-    contents = [first, *re.findall(_BOX, others)]
-    if len(set(contents)) == 1 or _GOES_ON.search(re.sub(_BOX, "", others)):
+    pieces = re.split(_BOX, others)
+    contents = [first, *pieces[1::2]]
+    if len(set(contents)) == 1 or _GOES_ON.search(" ".join(pieces[::2])):
         before, answer = name, contents[-1]
     else:
-        before, answer = "", name + first + re.sub(_BOX, r"\1", re.sub(r"(?<!\\)\$", "", others))
+        pieces[::2] = [between.replace("$", "").removesuffix("\\") for between in pieces[::2]]
+        before, answer = "", name + first + "".join(pieces)
     answer = " ".join(answer.split())
     # The full stop shows that the mark before it is a factorial's.
     return f"{before}\nAnswer: {answer}{'.' * answer.endswith('!')}\n"

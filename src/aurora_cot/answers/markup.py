@@ -7,8 +7,12 @@ Every repeat in these patterns is bounded or cannot fail, which keeps their time
 import re
 
 from aurora_cot.answers import latex
+from aurora_cot.text.sentences import bullet_length
 
-_THINKING_TAG = re.compile(r"[<\[](/?)(?:think|thinking|thought)[>\]]", re.IGNORECASE)
+_TAG = r"[<\[](?P<closing>/?)(?:think|thinking|thought)[>\]]"
+_THINKING_TAG = re.compile(_TAG, re.IGNORECASE)
+# A tag in a JSON string, a quotation or a code span is text that the model is passing on.
+_TAG_OR_QUOTE = re.compile(rf'(?i){_TAG}|(?<!\\)"(?:[^"\\\n]|\\.)*"|`[^`\n]*`')
 
 _CHARACTERS = str.maketrans(
     {"−": "-", "‘": "'", "’": "'", "“": '"', "”": '"', "：": ":", "。": ". ", "⁄": "/", "\r": "\n"}
@@ -27,7 +31,6 @@ _LISTED_ANSWER = re.compile(
     r"((?:(?:[-*•] .{1,200}|\d\d?[.)] [^=\n]{0,80}[^=.:\n])(?:\n|\Z)){2,50}"
     r"|(?:(?:[a-z] = )?[\w*][^=:\n]{0,40}(?<![.!?,])(?:\n|\Z)){2,50}(?=\n|\Z))"
 )
-_BULLET = re.compile(r"^(?:[-*•]|\d\d?[.)]) ")
 _BOLD = re.compile(r"\*\*([^*\n]{1,200})\*\*")
 
 _TAGS = [
@@ -69,16 +72,13 @@ def strip_thinking(text: str) -> str:
 def _said_aloud(text: str) -> str:
     kept: list[str] = []
     start, thinking = 0, False
-    for tag in _THINKING_TAG.finditer(text):
-        closing = bool(tag[1])
-        if closing and not thinking:
+    while tag := (_THINKING_TAG if thinking else _TAG_OR_QUOTE).search(text, start):
+        if tag["closing"] and not thinking:
             kept.clear()  # the chat template opened the block, so all before it is thought
         elif not thinking:
-            kept.append(text[start : tag.start()])
-        start, thinking = tag.end(), not closing
-    if not thinking:
-        kept.append(text[start:])
-    return "".join(kept)
+            kept.append(text[start : tag.end() if tag["closing"] is None else tag.start()])
+        start, thinking = tag.end(), tag["closing"] == ""
+    return "".join(kept) + ("" if thinking else text[start:])
 
 
 def plain(text: str) -> str:
@@ -94,7 +94,7 @@ def _rewritten(text: str, rewrites: list[tuple[re.Pattern[str], str]]) -> str:
 
 
 def _on_one_line(listed: re.Match[str]) -> str:
-    items = [_BULLET.sub("", item).strip(" .") for item in listed[2].splitlines()]
+    items = [line[bullet_length(line) :].strip(" .") for line in listed[2].splitlines()]
     separator = "; " if any("," in item for item in items) else ", "
     return f"{listed[1]} {separator.join(items)}\n"
 

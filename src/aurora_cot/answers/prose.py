@@ -3,6 +3,10 @@
 import re
 from collections import deque
 from dataclasses import dataclass
+from itertools import pairwise
+
+from aurora_cot.text.sentences import stops
+from aurora_cot.text.words import words
 
 # No answer is longer, and no reply changes its mind more often. These bounds are what lets the
 # formats' patterns be written for clarity: they never see more than a short passage.
@@ -67,27 +71,13 @@ _RETRACTION = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-# As in "5. März" and "Jan. 5".
-_MONTH_AFTER_DAY = r"""
-    (?<=\d\.)\ (?:Januar|Februar|März|April|Mai|Ju[nl]i|August|Oktober|(?:Sept|Nov|Dez)ember)\b
-    | (?<=\b(?:Jan|Feb|Mar|Apr|Aug|Sep|Oct|Nov|Dec)\.)\ \d
-"""
-_SENTENCE_END = re.compile(
-    r"""
-    \n
-    | (?<=[.!?])(?<!\b[A-Z]\.[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|Mt|Jr|vs|Rs)\.)(?<!Mrs\.)(?<!approx\.)
-      (?<!\b(?:ca|Nr)\.)(?<!\b(?:Mio|Mrd)\.)(?!(?<=No\.)\ \d)(?!MONTH_AFTER_DAY)\ (?![a-z])
-    | (?<=\d\.)\ (?=[a-z]{2})
-    | (?<=[.!?]["')])\ (?=[A-Z])
-    """.replace("MONTH_AFTER_DAY", _MONTH_AFTER_DAY),
-    re.VERBOSE,
-)
+# Unlike a document, a reply may start a sentence in lower case, or on a new line with no stop.
+_BREAK = re.compile(r"\n|(?<=\d\.) (?=[a-z]{2})")
 _CLAUSE_END = re.compile(
     r"[,;]\s|[.!](?:\s|$)|\n|\s[-–]\s|—|\s(?:because|since|but|although|though|as|which)\s"
 )
-_COMMENT = re.compile(
-    r"(?:(?:in)?correct|as follows|below|above|reasonable|consistent|verified|confirmed)\W*"
-)
+_COMMENTS = {"correct", "incorrect", "as follows", "below", "above", "reasonable", "consistent"}
+_COMMENTS |= {"verified", "confirmed"}
 _PLACEHOLDER_DEFINED = re.compile(r"(?<=answer is )X(?: = |: |,? where X (?:is|=) | \((.+)\))")
 _PLACEHOLDER_ALONE = re.compile(r"(?<=\s)(?:So t|T)he answer is X\.?\s*\Z")
 _OPEN_BRACKET = re.compile(r"[(\[][^][()\n]*\Z")
@@ -135,7 +125,7 @@ def _within_bracket(passage: str) -> str:
 
 def is_a_comment(statement: str) -> bool:
     """Whether it speaks of the answer, as in "the answer is correct", and gives none."""
-    return bool(_COMMENT.fullmatch(statement))
+    return statement.rstrip(".:!, ") in _COMMENTS
 
 
 def standing_part(reply: str) -> str:
@@ -145,11 +135,15 @@ def standing_part(reply: str) -> str:
 
 def without_placeholder(reply: str, question: str) -> str:
     """A model may copy the X of the prompt's "The answer is X". A second X shows it is meant."""
-    if re.search(r"\bX\b", question):
+    if _has_an_x(question):
         return reply
     reply = _PLACEHOLDER_DEFINED.sub(r"\1", reply)
     rest = _PLACEHOLDER_ALONE.sub("", reply)
-    return reply if re.search(r"\bX\b", rest) else rest
+    return reply if rest != reply and _has_an_x(rest) else rest
+
+
+def _has_an_x(text: str) -> bool:
+    return any(word[0] == "X" for word in words(text))
 
 
 def _without_run_on(reply: str) -> str:
@@ -177,12 +171,16 @@ def ending(reply: str) -> list[str]:
 
 
 def sentences(passage: str) -> list[str]:
-    parts = _SENTENCE_END.split(passage)
+    parts = [part for line in _BREAK.split(passage) for part in _split(line)]
     return [part for part in parts if any(map(str.isalnum, part))]
 
 
 def first_sentence(passage: str) -> str:
-    return _SENTENCE_END.split(passage, maxsplit=1)[0]
+    return _split(_BREAK.split(passage, maxsplit=1)[0])[0]
+
+
+def _split(line: str) -> list[str]:
+    return [line[a:b].lstrip() for a, b in pairwise([0, *stops(line), len(line)])]
 
 
 def first_clause(passage: str) -> str:
@@ -198,5 +196,5 @@ def is_closed(passage: str) -> bool:
 def _passage(reply: str, start: int) -> str:
     passage = reply[start : start + MAX_PASSAGE]
     if len(reply) > start + MAX_PASSAGE:
-        return re.sub(r"(?<!\S)\S*\Z", "", passage)  # half a number is another number
+        return passage[: max(map(passage.rfind, " \n")) + 1]  # half a number is another number
     return passage

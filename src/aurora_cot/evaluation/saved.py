@@ -19,6 +19,8 @@ from aurora_cot.evaluation.methods import file_stem
 from aurora_cot.evaluation.splits import Split
 from aurora_cot.planning.question_types import QuestionType
 from aurora_cot.storage.home import write_whole
+from aurora_cot.storage.migrations.choices import upgraded_manifest
+from aurora_cot.storage.migrations.results import upgraded_result
 from aurora_cot.storage.private import FILE, private_folder
 
 VERSION = 1
@@ -69,7 +71,7 @@ class SavedRun:
                 for each in (*data["types"].values(), *data["examples"]):
                     if each["answer_format"] not in NAMES:  # a host's own, saved by its name
                         each["answer_format"] = "text"
-                return cls(folder, Manifest.model_validate(data))
+                return cls(folder, Manifest.model_validate(upgraded_manifest(data)))
         except (AttributeError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"{path} is damaged; restore it, or name another folder.") from error
         raise InputError(f"{folder} was saved by a newer aurora-cot; upgrade to open it.")
@@ -85,7 +87,7 @@ class SavedRun:
             example = examples.get(result.get("row", 0))
             if example is None or ("answer" not in result and "error" not in result):
                 raise InputError(f"{path} holds a row that is not of this run; restore the file.")
-            yield example, result
+            yield example, upgraded_result(result)
 
     def record(self, label: str, description: Mapping[str, Any]) -> None:
         """A method with results keeps the description under which it was begun."""
@@ -102,8 +104,6 @@ class SavedRun:
 
     def changed(self, label: str) -> list[str]:
         """Why some of a method's answers may not be those that it would give today."""
-        if any("answer" in each and "answer_status" not in each for _, each in self.results(label)):
-            return ["the release"]
         return self.manifest.changed.get(label, [])
 
     def discard(self, labels: Iterable[str]) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
-from aurora_cot.answers.values import same_amount
+from aurora_cot.answers.values.amounts import same_amount
 from aurora_cot.text import units
 from aurora_cot.text.equations import equations
 from aurora_cot.text.figures import Figure, comparable, figures, follows

@@ -115,7 +115,7 @@ class _Evaluation:
         if token in _CONSTANTS:
             return complex(_CONSTANTS[token])
         if _NAME.fullmatch(token):
-            return self._variable(token)
+            return complex(self._variable(token))
         return complex(float(token))
 
     def _applied(self, function: str) -> complex:

@@ -56,7 +56,7 @@ _HAN_NUMBER = re.compile(
     r"(?:点([零一二三四五六七八九]+)(?![十分]))?(?![共起些样定般直])"
 )
 _HAN_SCALED = re.compile(rf"(?<![\d.])(\d{{1,9}}(?:\.\d{{1,9}})?) ?([千万亿]{{1,2}}){_KILO}")
-_HAN_SHARE = re.compile(r"(百|\d{1,9})分之([\d.]+)")
+_HAN_SHARE = re.compile(r"(百|\d{1,9})分之(\d+(?:\.\d+)?)")
 _HAN_MINUS = re.compile(r"负(?=\d)")
 _HAN_EDGE = re.compile(rf"(?<=[{HAN}])(?=[-$\d])|(?<=\d)(?=[{HAN}])")
 
@@ -183,15 +183,15 @@ def _spelt_out(text: str, language: Language, sure: bool) -> Iterator[Change]:
             continue  # the "million" of "3 million", or of a table's heading
         if number.is_ordinal and (sure or follows_a_number or word_before in ("a", "per")):
             continue  # "one third", "30 second", "per second"
-        if sure and number.value == 1 and _is_a_pronoun(first, word_before, language, len(tokens)):
+        if sure and number.value == 1 and _is_a_pronoun(first, word_before, language):
             continue
         digits = f"{number.value:.0f}th" if number.is_ordinal else number.text.replace(",", ".")
         yield first.word.start(), last.word.end(), digits
 
 
-def _is_a_pronoun(one: _Token, word_before: str, language: Language, words: int) -> bool:
+def _is_a_pronoun(one: _Token, word_before: str, language: Language) -> bool:
     if language != "en":
-        return words > 2  # "ein" and "una" are articles
+        return one.word.string[one.word.end() :][:2].lstrip(" ").isalpha()  # "ein Rad", "una bici"
     goes_on = one.word.string.startswith((" of ", " another", " way"), one.word.end())
     return goes_on or word_before in ("no", "each", "every", "any", "this", "that", "which", "the")
 

@@ -22,9 +22,10 @@ _NUMBER = re.compile(
     (?P<sign>(?<![\w)%])[-–]|^-\ |\b(?:minus|negative)\ )?
     (?: (?P<currency>(?:US)?[$€£¥₹]|\b(?-i:USD|EUR|GBP|JPY|CNY|RMB|INR|CHF|CAD|AUD|MXN|Rs\.?))
         \ ?(?P<inner_sign>-)?
-      | (?<![a-z\d_])(?<!\d\.)(?<!(?-i:[A-Z])-) )                      # not G4, 1.2.3 or XK-204
+      | (?<=\dh)(?=\d\d?m)                     # 1h15min
+      | (?<![a-z\d_])(?<!\d\.)(?<!(?-i:[A-Z])-) )  # not G4, 1.2.3 or XK-204
     (?: (?(currency)(?!))(?:(?P<whole>\d{{1,9}})(?:\ and\ |[ -]))?
-        (?P<above>\d{{1,300}}(?:\.\d{{1,30}})?)\ ?/\ ?(?!0+(?![\d.]))
+        (?P<above>\d{{1,300}}(?:\.\d{{1,30}})?)\ ?/\ ?(?!0+(?!\.?\d))
         (?P<below>\d{{1,300}}(?:\.\d{{0,30}}[1-9])?)(?![,/]\d)
       | (?P<digits>
           (?:\d{{1,3}}(?:(?:,\d\d){{0,9}}(?:,\d{{3}}){{1,99}}|(?:\ \d{{3}}){{1,9}})(?!\d)
@@ -33,7 +34,7 @@ _NUMBER = re.compile(
         (?:(?:e|\ ?[x×]\ ?10\^)(?P<exponent>[-+]?\d{{1,3}}))?
     )(?!\.?\d)
     (?: (?P<ordinal>st|nd|rd|th)\b
-      | (?P<scales>(?:[ -]?(?:{"|".join(SCALES)})s?\b){{1,2}}
+      | (?P<scales>(?:[ -]?(?:{"|".join(SCALES)})\b){{1,2}}
           | (?(currency)\ ?(?:{"|".join(_SHORT_SCALES)})|(?:(?-i:k)(?=\ [a-z]{{3}})|bn))\b) )?
     """,
     re.IGNORECASE | re.VERBOSE,
@@ -143,7 +144,7 @@ def _read(number: re.Match[str]) -> Quantity:
         value = Decimal(number["above"]) / (Decimal(number["below"]) or 1)
         value, step = value + Decimal(number["whole"] or 0), Decimal(0)
     names = (number["scales"] or "").casefold().replace("-", " ").split()
-    scale = math.prod((SCALES | _SHORT_SCALES).get(name.removesuffix("s"), 1) for name in names)
+    scale = math.prod((SCALES | _SHORT_SCALES).get(name, 1) for name in names)
     sign = -1 if number["sign"] or number["inner_sign"] else 1
     found = Quantity(*number.span(), sign * value * scale, scale=scale, step=step * scale)
     if number["ordinal"]:

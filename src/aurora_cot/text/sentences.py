@@ -70,6 +70,12 @@ def stops(text: str) -> Iterator[int]:
         yield stop.end()
 
 
+def bullet_length(line: str) -> int:
+    """Of the bullet or number that opens a line, with the space after it."""
+    marker = _MARKER.match(line)
+    return marker.end() if marker else 0
+
+
 def _is_abbreviated(word: str, following: str) -> bool:
     if word in _NEVER_LAST:
         return True
@@ -87,8 +93,7 @@ def _is_abbreviated(word: str, following: str) -> bool:
 
 def _items(block: str) -> Iterator[Span]:
     """The block less its bullet, in parts if it numbers them as in "Facts: 1. … 2. …"."""
-    marker = _MARKER.match(block)
-    start = marker.end() if marker else 0
+    start = bullet_length(block)
     numbers: list[re.Match[str]] = []
     for number in _NUMBERING.finditer(block):
         if int(number[1]) == len(numbers) + 1:

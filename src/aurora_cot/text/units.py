@@ -68,7 +68,7 @@ _SPELT = {
     for unit, (_, _, spellings) in _UNITS.items()
 }
 _POWER_BEFORE = re.compile(r"(?i)(square|sq\.?|cubic) ")
-_POWER_AFTER = re.compile(r"(²|\^2| squared)|³|\^3| cubed")
+_POWER_AFTER = re.compile(r"(?:(²|\^2| squared)|³|\^3| cubed)(?![\w^(])")
 
 _CURRENCY = r"(?:[$€£¥]|\b(?:USD|EUR|GBP|RMB|CHF))"
 _HEADINGS = {

@@ -2,10 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from aurora_cot.answers.formats.choices import Choice
+from aurora_cot.answers.formats.choices import Choice, Label
 from aurora_cot.answers.formats.free_text import FreeText
 from aurora_cot.answers.formats.general import Date, General, List, Mathematics, Measure, Parts, Set
-from aurora_cot.answers.formats.labels import Label
 from aurora_cot.answers.formats.letters import Letters
 from aurora_cot.answers.formats.long import Long
 from aurora_cot.answers.formats.numbers import Number

@@ -1,32 +1,19 @@
-"""Format `choice`: the choices that a question lists, and the one that a reply picks."""
+"""Formats `choice` and `label`: the one that a reply picks of the answers on offer."""
 
 import re
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
 from string import ascii_uppercase
 
 from aurora_cot.answers import prose
-from aurora_cot.answers.formats.base import ProseFormat, Reader
-from aurora_cot.answers.phrases import Phrases, picked
+from aurora_cot.answers.formats.base import ProseFormat
+from aurora_cot.answers.formats.options import LABEL, parse_choices
 
-_LABEL = r"[A-Za-z]|\d{1,2}"
-# The surest style comes first. One list keeps to one style.
-_STYLES = [
-    re.compile(style.replace("LABEL", _LABEL), re.MULTILINE)
-    for style in (
-        r"(?<!\w)\((LABEL)\)",
-        r"（(LABEL)）",
-        r"(?<![A-Za-z])([A-Z])(?:[、．]|\.(?=[\u3400-\u9fff]))",
-        r"(?<!\w)\[(LABEL)\]",
-        r"(?<![^\s,;])(LABEL)\)",
-        r"^[ \t*-]{0,8}(LABEL)(?:[.:]| -)\*{0,2}\s",
-        r"(?<!\S)(?<![a-z] (?=[Aa]))([A-Za-z])[.:]\s",  # not "from town A. Then"
-    )
-]
-_HEADING = re.compile(r"(?:answer )?(?:choices|options):\s*\Z", re.IGNORECASE)
-
+_WORD = re.compile(
+    r"(?i)(?P<article>\b(?:an?|the) (?!or |and )(?=[\w\"']))|(?<!\w)-?\d+(?:[.,/]\d+)*|\w+[+#]*"
+)
 _MARKED = re.compile(
-    rf"[(\[]({_LABEL})[)\]]|\b(?i:option|choice|letter) ({_LABEL})\b|(?<![^\s])([A-Za-z])\)"
+    rf"[(\[]({LABEL})[)\]]|\b(?i:option|choice|letter) ({LABEL})\b|(?<![^\s])([A-Za-z])\)"
 )
 _UNMARKED = re.compile(
     r"\b(?:is|be|it's|choose|pick|think|with|so) ([A-J])(?=\W*$|[,:)]| because)"
@@ -34,67 +21,124 @@ _UNMARKED = re.compile(
 )
 _OPENING_LABEL = re.compile(
     rf"""["'{{$]?(?:(?i:(?:the\ |die\ |la\ )?(?:option|opción|choice|letter))\ |选项\ ?)?
-    (?: [(\[]["']?({_LABEL})["']?[)\]]
-      | ({_LABEL})(?=["'}}$]?(?:[，、]|选项|[).:,;!](?!\w)|$|/|\ [-–—(&"]
+    (?: [(\[]["']?({LABEL})["']?[)\]]
+      | ({LABEL})(?=["'}}$]?(?:[，、]|选项|[).:,;!](?!\w)|$|/|\ [-–—(&"]
                             |\ (?:or|and|because|since|as|is)\b))
       | ([B-HJ-Z])(?=\ )
     )""",
     re.VERBOSE,
 )
 _ANOTHER = re.compile(
-    r"""["'}).:]*(?: \([^()]{2,}\))?\s*(?:[,;]? ?(?:or|and|and/or|&) |[,;] |/|(?=\(\w\)))"""
+    r"""["'}).:]*(?: \([^()]{2,}\))?\s*(?:[,;]? ?(?:or|and|and/or|&) |[,;] |/ ?|(?=\(\w\)))"""
     r"(?:possibly |maybe )?"
 )
+_DENIED_BEFORE = re.compile(
+    r"(?i)(?:\b(?:not|never|neither|nor|than|unlike|instead of|eliminate|rule out|non)|n't)"
+    r"[ -](?:(?:be|an?|the|in|very|really) )*\W?$"
+)
+_DENIED_AFTER = re.compile(
+    r"(?i)[^,;]*?(?:\b(?:is|are|does|do|would)(?: not|n't)|\b(?:wrong|incorrect|unlikely))\b"
+)
 _VERDICT = re.compile(r"\b(?:is|seems) (?:the )?(?:correct|best|right|most)\b|[-:] correct\b", re.I)
-_NAMED = re.compile(rf"\b(?:is|are|be):? (?:option |choice )?\((?:{_LABEL})\)")
-_SECOND_THOUGHT = re.compile(r"(?i)\b(?:but|however|wait|actually),? (?:that|this|it|no)\b")
+_SECOND_LABEL = re.compile(r"(?:\n|\. )\(?[Bb2][).:] ")
+_SPEAKS_OF_IT = re.compile(r"\)? (?!because|since|as |or |and )\w")
+_ANNOUNCES = re.compile(
+    rf"[^.\n]*\b(?:is|are|be):? (?:option |choice )?\((?:{LABEL})\)"
+    r"(?!(?is:.*\b(?:but|however|wait|actually),? (?:that|this|it|no)\b))"
+)
 
 
-def parse_choices(question: str) -> tuple[str, dict[str, str]]:
-    """Split a question into its stem and its choices by label. Letters become capitals."""
-    runs = [run for style in _STYLES for run in _runs(style, question) if len(run) > 1]
-    if not runs:
-        return question.strip(), {}
-    # Numbered statements in the stem come before the choices, so the last list is the one.
-    marks = max(runs, key=lambda run: (not run[0][1].isdigit(), run[-1].end()))
-    ends = [mark.start() for mark in marks[1:]] + [len(question)]
-    texts = [question[mark.end() : end].strip() for mark, end in zip(marks, ends, strict=True)]
-    texts[-1], _, instruction = texts[-1].partition("\n")
-    stem = _HEADING.sub("", _without_bullet(question[: marks[0].start()])).strip()
-    choices = {
-        mark[1].upper(): _without_bullet(text).removesuffix(" or").strip(",; \r")
-        for mark, text in zip(marks, texts, strict=True)
-    }
-    if any(text in ("", "and", "or") for text in choices.values()):  # "compare (a) and (b)"
-        return question.strip(), {}
-    return f"{stem}\n{instruction.strip()}".strip(), choices
+class Offer:
+    """Answers by their text, without regard to case, punctuation, articles or a plural's s.
+
+    Those that have `labels` are also known by them.
+    """
+
+    def __init__(self, texts: Mapping[str, str], labels: Collection[str] = ()) -> None:
+        self._texts, self._labels = texts, labels
+        phrases = [(answer, [word for word, _ in _words(text)]) for answer, text in texts.items()]
+        self._longest_first = sorted(filter(all, phrases), key=lambda phrase: -len(phrase[1]))
+
+    def stated(self, passage: str) -> str | None:
+        answer, rest = self.opening(passage)
+        if answer is None:
+            if passage.lower().startswith(("either", "both", "neither", "none", "all of")):
+                raise prose.Unclear
+            return self.mentioned(prose.first_sentence(passage))
+        if link := _ANOTHER.match(rest):
+            other, after = self.opening(rest[link.end() :])
+            is_ruled_on = after.split()[:1] in (["is"], ["are"], ["does"], ["would"])
+            if other not in (None, answer) and not is_ruled_on:
+                raise prose.Unclear
+        return answer
+
+    def opening(self, passage: str) -> tuple[str | None, str]:
+        """The answer that a passage opens with, by label, text or both, and what follows it."""
+        by_text, rest = self._opening_text(passage)
+        if not (self._labels and (mark := _OPENING_LABEL.match(passage))):
+            return by_text, rest
+        label = _label(mark)
+        offered = label in self._labels or (label.isdigit() and not self._texts)
+        if by_text and not mark[1] and (not offered or len(rest) < len(passage) - mark.end()):
+            return by_text, rest
+        if not offered:
+            raise prose.Unclear
+        rest = passage[mark.end() :]
+        named, after = self._opening_text(rest.lstrip(").:,-–— "))
+        return label, after if named == label else rest
+
+    def mentioned(self, sentence: str) -> str | None:
+        """The one answer that a sentence names without ruling it out."""
+        marks = [*_MARKED.finditer(sentence), *_UNMARKED.finditer(sentence)]
+        by_label = [(_label(mark), mark.start()) for mark in marks if _label(mark) in self._labels]
+        answers = {
+            answer
+            for answer, start in by_label or [each[:2] for each in self.by_text(sentence)]
+            if not _DENIED_BEFORE.search(sentence[:start])
+            and not _DENIED_AFTER.match(prose.first_clause(sentence[start:]))
+        }
+        if len(answers) > 1:
+            raise prose.Unclear
+        return answers.pop() if answers else None
+
+    def by_text(self, passage: str) -> Iterator[tuple[str, int, int]]:
+        """Each answer whose text the passage holds, with its start and its end."""
+        words = _words(passage)
+        stems, at = [stem for stem, _ in words], 0
+        while at < len(words):
+            for answer, phrase in self._longest_first:
+                if stems[at : at + len(phrase)] == phrase:
+                    yield answer, words[at][1].start(), words[at + len(phrase) - 1][1].end()
+                    at += len(phrase) - 1
+                    break
+            at += 1
+
+    def _opening_text(self, passage: str) -> tuple[str | None, str]:
+        for answer, text in self._texts.items():
+            if text.casefold() in (passage.casefold(), passage.casefold().removesuffix(".")):
+                return answer, ""
+        for answer, start, end in self.by_text(passage):
+            if start == _words(passage)[0][1].start():
+                return answer, passage[end:]
+        return None, passage
 
 
-def _without_bullet(text: str) -> str:
-    """A bulleted list leaves the next item's bullet at the end of a text."""
-    above, _, last_line = text.rpartition("\n")
-    return above.rstrip() if last_line.strip() in ("-", "*", "•", "**") else text
+def _label(mark: re.Match[str]) -> str:
+    return next(filter(None, mark.groups())).upper()
 
 
-def _runs(style: re.Pattern[str], question: str) -> list[list[re.Match[str]]]:
-    """Each series of marks that counts up from A or from 1."""
-    runs: list[list[re.Match[str]]] = []
-    marks = [mark for mark in style.finditer(question) if not _closes_a_bracket(mark)]
-    for labels in (list(ascii_uppercase), [str(number) for number in range(1, 27)]):
-        run: list[re.Match[str]] = []
-        for mark in marks:
-            if mark[1].upper() == labels[0]:
-                run = [mark]
-                runs.append(run)
-            elif run and [mark[1].upper()] == labels[len(run) : len(run) + 1]:
-                run.append(mark)
-    return runs
+def _words(text: str) -> list[tuple[str, re.Match[str]]]:
+    return [
+        (word[0].casefold().removesuffix("s") if len(word[0]) > 3 else word[0].casefold(), word)
+        for word in _WORD.finditer(text.replace("_", " "))
+        if not word["article"]
+    ]
 
 
-def _closes_a_bracket(mark: re.Match[str]) -> bool:
-    """The "a)" of "(x - a)" is no label."""
-    before = mark.string[max(mark.start() - 20, 0) : mark.start()]
-    return mark[0] == f"{mark[1]})" and bool(re.search(r"\([^():\n]*[-+,*/^] ?\Z", before))
+@lru_cache(maxsize=64)
+def choices_of(question: str) -> Offer:
+    texts = parse_choices(question)[1]
+    return Offer(texts, set(texts or ascii_uppercase[:10]))
 
 
 class Choice(ProseFormat):
@@ -102,95 +146,75 @@ class Choice(ProseFormat):
     instruction = "the label of the best choice"
     free_form = False
 
-    def reader(self, question: str) -> Reader:
-        return ChoiceReader(question)
+    def options(self, question: str) -> Mapping[str, str]:
+        return parse_choices(question)[1]
 
     def claim(self, answer: str, question: str = "") -> str | None:
-        return parse_choices(question)[1].get(answer)
+        return self.options(question).get(answer)
 
+    def value(self, value: str, question: str) -> str | None:
+        is_a_label = value.upper() in self.options(question)
+        return value.upper() if is_a_label else self.stated(value, question)
 
-class ChoiceReader(Reader):
-    @cached_property
-    def options(self) -> Mapping[str, str]:
-        return parse_choices(self.question)[1]
+    def stated(self, passage: str, question: str) -> str | None:
+        return choices_of(question).stated(passage)
 
-    @cached_property
-    def _labels(self) -> set[str]:
-        return set(self.options or ascii_uppercase[:10])
-
-    @cached_property
-    def _texts(self) -> Phrases:
-        return Phrases(self.options)
-
-    def value(self, value: str) -> str | None:
-        if value.upper() in self.options:
-            return value.upper()
-        return self.stated(value)
-
-    def stated(self, passage: str) -> str | None:
-        label, rest = self._opening(passage)
-        if label is None:
-            if re.match(r"(?i)either|both|neither|none|all of", passage):
-                raise prose.Unclear
-            return self._mentioned(prose.first_sentence(passage))
-        if link := _ANOTHER.match(rest):
-            other, after = self._opening(rest[link.end() :])
-            is_ruled_on = re.match(r" (?:is|are|does|would)\b", after)
-            if other not in (None, label) and not is_ruled_on:
-                raise prose.Unclear
-        return label
-
-    def leading(self, opening: str) -> str | None:
+    def leading(self, opening: str, question: str) -> str | None:
         line = opening.partition("\n")[0]
-        label, rest = self._opening(line)
-        if label is None:
+        label, rest = choices_of(question).opening(line)
+        if label is None or _SPEAKS_OF_IT.match(rest):
             return None
-        goes_through_all = re.search(r"(?:\n|\. )\(?[Bb2][).:] ", opening)
-        if label in "A1" and goes_through_all and (rest.strip(".") or "\n" not in opening):
+        goes_through_all = label in "A1" and _SECOND_LABEL.search(opening)
+        if goes_through_all and (rest.strip(".") or "\n" not in opening):
             return None
-        if re.match(r"\)? (?!because|since|as |or |and )\w", rest):  # a sentence about it
-            return None
-        return self.stated(line)
+        return self.stated(line, question)
 
-    def concluded(self, ending: list[str]) -> str | None:
-        verdicts = [sentence for sentence in ending if _VERDICT.search(sentence)]
-        ends_in_a_list = len(ending) > 1 and all(map(_MARKED.match, ending[:2]))
-        for sentence in verdicts if ends_in_a_list else verdicts + ending[:1]:
-            if label := self._mentioned(sentence):
-                return label
+    def concluded(self, reply: str, question: str) -> str | None:
+        ending = prose.ending(reply)
+        sentences = [sentence for sentence in ending if _VERDICT.search(sentence)]
+        if len(ending) < 2 or not all(map(_MARKED.match, ending[:2])):  # it ends in no list
+            sentences += ending[:1]
+        # The first sentence may give the answer, and the others only explain it.
+        if len(set(map(_label, _MARKED.finditer(reply)))) == 1 and _ANNOUNCES.match(reply[:2000]):
+            sentences.append(prose.first_sentence(reply))
+        return next(filter(None, map(choices_of(question).mentioned, sentences)), None)
+
+
+class Label(ProseFormat):
+    """One of the question type's own labels, spelt as the type spells it."""
+
+    name = "label"
+    free_form = False
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        if len(set(labels)) < 2:
+            raise ValueError("answer_format 'label' needs at least two different labels")
+        self.labels = tuple(labels)
+        self.instruction = f"one of: {', '.join(labels)}"
+        self._offer = Offer(self.options(""))
+
+    def options(self, question: str) -> Mapping[str, str]:
+        return {label: label.replace("_", " ") for label in self.labels}
+
+    def claim(self, answer: str, question: str = "") -> str | None:
         return None
 
-    def announced(self, reply: str) -> str | None:
-        first = prose.first_sentence(reply)
-        marked = {(mark[1] or mark[2] or mark[3]).upper() for mark in _MARKED.finditer(reply)}
-        is_alone = len(marked & self._labels) == 1 and not _SECOND_THOUGHT.search(reply)
-        return self._mentioned(first) if is_alone and _NAMED.search(first) else None
+    def value(self, value: str, question: str) -> str | None:
+        return value if value in self.labels else self.stated(value, question)
 
-    def _opening(self, passage: str) -> tuple[str | None, str]:
-        """The choice that a passage opens with, by label, text or both, and what follows it."""
-        mark = _OPENING_LABEL.match(passage)
-        by_text, rest = self._texts.opening(passage)
-        if not mark:
-            return by_text, rest
-        label = (mark[1] or mark[2] or mark[3]).upper()
-        offered = label in self._labels or (label.isdigit() and not self.options)
-        if by_text and not mark[1] and (not offered or len(rest) < len(passage) - mark.end()):
-            return by_text, rest
-        if not offered:
-            raise prose.Unclear
-        rest = passage[mark.end() :]
-        named, after = self._texts.opening(rest.lstrip(").:,-–— "))
-        return label, after if named == label else rest
+    def stated(self, passage: str, question: str) -> str | None:
+        return self._offer.stated(passage) or self._the_other(prose.first_sentence(passage))
 
-    def _mentioned(self, sentence: str) -> str | None:
-        marks = [
-            (label, mark.start())
-            for mark in _MARKED.finditer(sentence)
-            if (label := (mark[1] or mark[2] or mark[3]).upper()) in self._labels
-        ]
-        marks += [
-            (label, mark.start())
-            for mark in _UNMARKED.finditer(sentence)
-            if (label := mark[1] or mark[2]) in self._labels
-        ]
-        return picked(sentence, marks or self._texts.mentions(sentence))
+    def leading(self, opening: str, question: str) -> str | None:
+        label, rest = self._offer.opening(prose.first_clause(opening))
+        return self.stated(opening, question) if label and not rest.strip("\"'") else None
+
+    def concluded(self, reply: str, question: str) -> str | None:
+        return self._offer.mentioned("".join(prose.ending(reply)[:1]))
+
+    def _the_other(self, sentence: str) -> str | None:
+        """Of two labels, denying the one gives the other."""
+        denied, rest = self._offer.opening(sentence.partition("not ")[2])
+        others = [label for label in self.labels if label != denied]
+        is_plain = denied and not rest.strip(".") and len([*self._offer.by_text(sentence)]) == 1
+        return others[0] if is_plain and len(others) == 1 else None

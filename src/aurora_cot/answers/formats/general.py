@@ -2,28 +2,38 @@
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
 
 from pydantic import JsonValue
 
 from aurora_cot.answers import prose, values
-from aurora_cot.answers.formats.base import Reader
-from aurora_cot.answers.formats.choices import ChoiceReader
-from aurora_cot.answers.formats.free_text import FreeText, FreeTextReader
-from aurora_cot.answers.formats.labels import LabelReader
+from aurora_cot.answers.formats.choices import Label, choices_of
+from aurora_cot.answers.formats.free_text import FreeText
 from aurora_cot.answers.formats.options import offered_options, option_named
 from aurora_cot.answers.formats.yes_no import verdict_of
 from aurora_cot.answers.values import lists
+from aurora_cot.text.words import words
 
+_CONDITIONS = {"but", "only", "if", "unless", "except"}
 _CAPITAL_LABEL = re.compile(r"(?<!\w)A[).:\]]")
 
 
 class General(FreeText):
+    """An answer that is one of the options is given as that option's label."""
+
     name = "any"
     instruction = "the whole answer in brief, with every part and unit, in the question's language"
 
-    def reader(self, question: str) -> Reader:
-        return GeneralReader(question)
+    def options(self, question: str) -> Mapping[str, str]:
+        return offered_options(question)
+
+    def value(self, value: str, question: str) -> str | None:
+        is_a_label = value in offered_options(question)
+        return value if is_a_label else _as_option(super().value(value, question), question)
+
+    def stated(self, passage: str, question: str) -> str | None:
+        # An option's own text may have several sentences, or a "because".
+        whole = len(passage.split()) > 3 and option_named(passage, offered_options(question))
+        return whole or _as_option(super().stated(passage, question), question)
 
     def same(self, a: str, b: str, question: str = "") -> bool:
         (ours, our_rest), (theirs, their_rest) = verdict_of(a), verdict_of(b)
@@ -47,61 +57,29 @@ class General(FreeText):
 
 def _same_terms(a: str, b: str, question: str) -> bool:
     """What follows a yes or a no only explains it, unless it gives a figure or a condition."""
-    terms = [re.search(r"(?i)\d|\b(?:but|only|if|unless|except)\b", rest) for rest in (a, b)]
-    return not (a and b and any(terms)) or values.same(a, b, question)
+    said = [word[0].lower() for word in words(f"{a} {b}")]
+    has_terms = any(word in _CONDITIONS or word[0].isdigit() for word in said)
+    return not (a and b and has_terms) or values.same(a, b, question)
 
 
-class GeneralReader(FreeTextReader):
-    """An answer that is one of the options is given as that option's label."""
-
-    @cached_property
-    def options(self) -> Mapping[str, str]:
-        return offered_options(self.question)
-
-    def value(self, value: str) -> str | None:
-        return value if value in self.options else self._as_option(super().value(value))
-
-    def stated(self, passage: str) -> str | None:
-        # An option's own text may have several sentences, or a "because".
-        whole = option_named(passage, self.options) if len(passage.split()) > 3 else None
-        return whole or self._as_option(super().stated(passage))
-
-    def _as_option(self, answer: str | None) -> str | None:
-        if not (answer and self.options):
-            return answer
-        if label := option_named(answer, self.options):
-            return label
-        if any(figure not in self.question for figure in re.findall(r"\d+", answer)):
-            return answer  # "B, by 20 minutes" says more than which option it is
-        picker: Reader
-        if all(label == text for label, text in self.options.items()):
-            picker = LabelReader(self.question, list(self.options))
-        elif "A" in self.options and _CAPITAL_LABEL.search(self.question):
-            picker = ChoiceReader(self.question)
-        else:  # (a), (1) and (i) may as well mark the parts of a question
-            return answer
-        try:
-            return picker.stated(answer) or answer
-        except prose.Unclear:  # several options, which together are the answer
-            return answer
+def _as_option(answer: str | None, question: str) -> str | None:
+    if not (answer and (options := offered_options(question))):
+        return answer
+    if label := option_named(answer, options):
+        return label
+    if any(word[0].isdigit() and word[0] not in question for word in words(answer)):
+        return answer  # "B, by 20 minutes" says more than which option it is
+    try:
+        if len(options) > 1 and all(label == text for label, text in options.items()):
+            return Label(list(options)).stated(answer, question) or answer
+        # (a), (1) and (i) may as well mark the parts of a question.
+        is_lettered = "A" in options and _CAPITAL_LABEL.search(question)
+        return (is_lettered and choices_of(question).stated(answer)) or answer
+    except prose.Unclear:  # several options, which together are the answer
+        return answer
 
 
-class _Narrowed(General):
-    """An answer of another kind casts no vote."""
-
-    def holds(self, answer: str, question: str) -> bool:
-        return True
-
-    def read(self, reply: str, question: str = "", *, finished: bool = True) -> str | None:
-        answer = super().read(reply, question, finished=finished)
-        return answer if answer and self.holds(answer, question) else None
-
-    def normalise(self, value: str, question: str = "") -> str | None:
-        answer = super().normalise(value, question)
-        return answer if answer and self.holds(answer, question) else None
-
-
-class Mathematics(_Narrowed):
+class Mathematics(General):
     name = "expression"
     instruction = "an exact mathematical expression"
 
@@ -112,16 +90,16 @@ class Mathematics(_Narrowed):
         return answer
 
 
-class Measure(_Narrowed):
+class Measure(General):
     name = "quantity"
     instruction = "a number with its unit or currency"
     numeric = True
 
     def holds(self, answer: str, question: str) -> bool:
-        return isinstance(values.parse(answer, question), values.Quantity)
+        return isinstance(values.parse(answer, question), values.Amount)
 
 
-class Date(_Narrowed):
+class Date(General):
     name = "date"
     instruction = "a date or a time, with any month by name"
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from aurora_cot.answers import markup
 from aurora_cot.answers.formats.protocol import AnswerFormat
-from aurora_cot.answers.values import wording
+from aurora_cot.text.words import terms
 
 ALIKE = 0.5
 """Replies vote together from this cosine between their content words."""
@@ -40,6 +40,6 @@ def _similarity(a: str, b: str) -> float:
 
 @lru_cache(maxsize=64)
 def _vector(text: str) -> dict[str, float]:
-    weights = {word: 1 + math.log(n) for word, n in Counter(wording.content_words(text)).items()}
+    weights = {word: 1 + math.log(n) for word, n in Counter(terms(text)).items()}
     length = math.hypot(*weights.values())
     return {word: weight / length for word, weight in weights.items()}

@@ -1,279 +1,254 @@
 """Format `number`: which of a passage's numbers is the answer."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 from pydantic import JsonValue
 
-from aurora_cot.answers import languages, numerals, prose, values
-from aurora_cot.answers.formats.base import ProseFormat, Reader
+from aurora_cot.answers import prose, values
+from aurora_cot.answers.formats.base import ProseFormat
 from aurora_cot.answers.formats.free_text import FreeText
+from aurora_cot.answers.values import amounts
+from aurora_cot.text import units
+from aurora_cot.text.dates import moments
+from aurora_cot.text.languages import Language
+from aurora_cot.text.numerals import in_digits
+from aurora_cot.text.quantities import Quantity, normal, quantities
+from aurora_cot.text.words import words
 
-_UNITS = {
-    "yr": "years?|yrs?",
-    "mo": "months?",
-    "wk": "weeks?",
-    "d": "days?",
-    "h": "hours?|hrs?|h",
-    "min": "minutes?|mins?",
-    "s": "seconds?|secs?|s",
-    "ft": "feet|foot|ft|'",
-    "in": 'inch(?:es)?|in|"',
-    "lb": "pounds?|lbs?",
-    "oz": "ounces?|oz",
-    "kg": "kilograms?|kg",
-    "g": "grams?|g",
-    "km": "kilomet(?:er|re)s?|km",
-    "m": "met(?:er|re)s?|m",
-    "cm": "centimet(?:er|re)s?|cm",
-}
-_MEASURE = rf"(\d+(?:\.\d+)?)\ ?({'|'.join(_UNITS.values())})(?![a-z])"
-_QUANTITY = re.compile(
-    rf"""
-    (?<![\w.])
-    (?: (?P<clock>\d+(?::\d+)+|\d\d?(?:\.\d\d)?(?=\ ?[ap]\.?m\b))(?:\ ?(?P<half_day>[ap])\.?m\b)?
-      | (?P<measures>{_MEASURE}(?:,?\ ?(?:and\ )?{_MEASURE})+)
-      | (?P<dollars>\d+)\ dollars?,?\ (?:and\ )?(?P<cents>\d\d?)\ cents?\b
-      | {numerals.NUMBER}
-    )
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
-
-_MONTH = "(?:January|February|March|April|May|June|July|August|September|October|November|December)"
-# What marks a number as a piece of something larger: a sum, range, list, date or bound.
+_CLOCK = re.compile(r"(?i)(\d+(?::\d+)+|\d\d?(?:\.\d\d)?(?= ?[ap]\.?m\b))(?: ?([ap])\.?m\b)?")
+# What marks a number as a piece of something larger: a sum, range, list or bound.
 _PIECE_BEFORE = re.compile(
-    rf"""
+    r"""
     (?: (?:[\d)%π]|\d[a-z])\ ?[-–+×x÷/^]\ ?\(?                  # 30 - 4, 2x + 1
       | \b[a-z](?:-|\ ?[+/^]\ ?|\ -\ )                         # x - 1
-      | (?:√|sqrt|overline)[({{\ ]?
-      | \d[,.] | (?:^|[^\d,])\d+,\ \d+,[ ] | \d\ (?:to|and)[ ]  # 1.2.3, lists and ranges
-      | [<>≤≥±]\ ? | \b(?:not|between|than)[ ]
-      | \b(?:past|R|remainder(?:\ of)?|{_MONTH})[ ]
+      | (?:√|sqrt|overline)[({\ ]?
+      | \d[,.'] | (?:^|[^\d,])\d+,\ \d+,[ ] | \d\ (?:to|and)[ ] # lists and ranges
+      | [<>≤≥±]\ ? | \b(?:not|between|than|past|R|remainder(?:\ of)?)[ ]
     )$
     """,
     re.VERBOSE,
 )
 _PIECE_AFTER = re.compile(
-    rf"""
+    r"""
       \)?\ ?(?:[-–+×x÷/^±]|plus|minus|times|divided\ by)\ ?[($]?\.?\d
-    | [²³^] | \ ?(?:π|\\?pi\b|√|\\?sqrt) | \.\d*\\overline
-    | [a-z](?:\d|\ ?[-+]\ ?\d|\ [-+]\ ) | (?:[abcknrtyzMB]|bn)\b  # 1h30, 2x + 1, 2k, 3M
-    | !\. | _\d | ,\ ?-\d                                        # 5!, 40_9, (15,-29)
-    | [.,\ ]\d | ,\ \d+(?:[,)\]]|\.?$|\ (?:and|or)\b) | \.?\ to\ \$?\d | \ and\ \$?\d
-    | \ R\ ?\d | ,?\ (?:with\ a\ )?remainder
-    | (?:\ minutes)?\ past\ \d | (?:st|nd|rd|th)?\ (?:of\ )?{_MONTH}
+    | [\da-zA-Z²³^] | \ ?(?:π|\\?pi\b|√|\\?sqrt) | \.\d*\\overline  # 1h30, 2k
+    | !\. | _\d | ,\ ?-\d                                          # 5!, 40_9, (15,-29)
+    | [.,'\ ]\d | ,\ \d+(?:[,)\]]|\.?$|\ (?:and|or)\b) | \.?\ to\ \$?\d | \ and\ \$?\d
+    | \ R\ ?\d | ,?\ (?:with\ a\ )?remainder | (?:\ minutes)?\ past\ \d
     """,
     re.VERBOSE,
 )
-_SYMBOLIC = re.compile(r"[π√]|\\[a-z]{3,12}\{|\b(?:log|ln|sin|cos|tan)(?:_| ?\(| \d)")
-_ALTERNATIVE = re.compile(r"(%| ?[a-z]*),? \(?or (?:maybe |perhaps |possibly |about )?")
-_AND = re.compile(r"(?: [^\W\d]+){1,2}(?:,? (?:and|und|y)|;| ?和) ")
-_CIRCUMSTANCE = re.compile(
-    r"\b(?:after|in|for|over|per|during|within|across|among|from|on|all|the|out of|with) $",
-    re.IGNORECASE,
+# Several parts, a formula that is not worked out, a version, or an equation such as 2x - y = 0
+_NO_NUMBER = re.compile(
+    r"""^\(a\).*\(b\) | \d\.\d+\.\d | ^[^=]*\b\d*[a-z]\ [-+][^=]*=\ ?0$
+    | ^(?!.*(?:[=≈]|about|approx))
+      .*(?:[π√]|\\[a-z]{3,12}\{|\b(?:log|ln|sin|cos|tan)(?:_|\ ?\(|\ \d))
+    """,
+    re.VERBOSE,
 )
-_APPROXIMATELY = re.compile(r"""(?:["'(\[{~≈ ]|about|approximately|around|roughly|exactly)*""")
-_ASIDE = re.compile(r"(?<=[\w%]) \([^()]*\)(?! ?[-+×÷/=])")
-_REASON = re.compile(r" (?:because|since)\b|, (?:as|not)\b|;")
-_STEP = re.compile(r"\bsteps? \d+(?: and \d+)?:?|^\d{1,2}[.)] (?=\D)", re.IGNORECASE)
+_NAME = re.compile(r"(?:the )?(?:[A-Z&]\w* ){1,5}\d+$|\S*(?:://|@)")
+_OR = re.compile(r" ?[a-z]*,? \(?or (?:maybe |perhaps |possibly |about )?")
+_AND = re.compile(r"(?: [^\W\d]+){1,2}(?:,? (?:and|und|y)|;| ?和) ")
+_CIRCUMSTANCES = (
+    "after",
+    "in",
+    "for",
+    "over",
+    "per",
+    "during",
+    "within",
+    "across",
+    "among",
+    "from",
+)
+_CIRCUMSTANCES += ("on", "all", "the", "out of", "with")
+_HEDGES = {"about", "approximately", "around", "roughly", "exactly"}
+# An aside in brackets, and the number of a step
+_NOISE = re.compile(
+    r"(?i)(?<=[\w%]) \((?!or )[^()]*\)(?! ?[-+×÷/=])|\bsteps? \d+(?: and \d+)?:?|^\d\d?[.)] (?=\D)"
+)
+_REASON = re.compile(r"(?: (?:because|since)\b|, (?:as|not)\b|;)(?!.*\b(?:so|therefore|thus)\b)")
 _YIELDS = re.compile(
     r"""(?:[=≈]|\b(?:equals?(?:\ to)?|which\ is|giv(?:es|ing)(?:\ us)?|(?:we|to)\ get
       |result(?:s|ing)\ in))\ ?(?:(?:a|the)\ [a-z\ ]{1,20}\ of\ |about\ |approximately\ )?$""",
     re.VERBOSE,
 )
+_GOES_ON = re.compile(r"\b(?:so|or|leaving)\b.*\d")
 _PLAN = re.compile(
     r"""\W*(?:(?:now|then|next|first|finally),?\ )?(?:let|we\ need|to\ find|add|subtract|multiply
     |divide|calculate|compute|solve|simplify|find|determine|convert|use|perform)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_ASKED_FOR = re.compile(r"(?i)how (?:many|much) (\w+)(?: and (\w+))?")
 
 
 @dataclass(frozen=True)
-class _Quantity:
-    value: str | None
-    before: str
-    after: str
+class _Found:
+    quantity: Quantity
+    value: str
+    sentence: str
+    start: int
     end: int
+    """Of the number, or of all of "6:20 pm" or "1 h 15 min"."""
+
+    @property
+    def before(self) -> str:
+        return self.sentence[: self.start]
+
+    @property
+    def after(self) -> str:
+        return self.sentence[self.end :]
+
+    @property
+    def noun(self) -> str:
+        return next((word[0] for word in words(self.after)), "")
+
+    def linked(self, link: re.Pattern[str], later: "_Found") -> bool:
+        return bool(link.fullmatch(self.sentence, self.end, later.start))
 
 
 class Number(ProseFormat):
     name = "number"
     instruction = "a number"
     numeric = True
-
-    def reader(self, question: str) -> Reader:
-        return NumberReader(question)
-
-    def same(self, a: str, b: str, question: str = "") -> bool:
-        return numerals.same_number(a, b)
-
-    def to_json(self, answer: str, question: str = "", reply: str = "") -> JsonValue:
-        worded = FreeText().read(reply, question)
-        has_unit = worded and isinstance(values.parse(worded, question), values.Quantity)
-        fits = worded and has_unit and self.normalise(worded, question) == answer
-        return values.to_json(worded if worded and fits else answer, question)
-
-
-class NumberReader(Reader):
     strict = True
 
-    def stated(self, passage: str) -> str | None:
-        sentence = prose.first_sentence(passage)
-        if _is_more_than_a_number(sentence.rstrip(". "), self.question):
-            raise prose.Unclear
-        sentence = self._main_part(sentence)
-        found = list(_quantities(sentence))
-        if found and _APPROXIMATELY.fullmatch(found[0].before):
-            worked_out = re.search("[=≈]", re.split(r", |: ", found[0].after)[0])
-            if not worked_out:
-                return self._single(found[0], found)
-        return self._result(sentence)
+    def same(self, a: str, b: str, question: str = "") -> bool:
+        return amounts.same_number(a, b)
 
-    def leading(self, opening: str) -> str | None:
-        if re.match(r"1[.)] |.*\n[+×=]", opening):  # numbered steps, or a sum down the page
+    def to_json(self, answer: str, question: str = "", reply: str = "") -> JsonValue:
+        worded = FreeText().read(reply, question) or ""
+        has_unit = isinstance(values.parse(worded, question), values.Amount)
+        fits = has_unit and self.normalise(worded, question) == answer
+        return values.to_json(worded if fits else answer, question)
+
+    def respelt(self, text: str, language: Language) -> str:
+        return in_digits(text, language) if language in ("de", "es") else text
+
+    def stated(self, passage: str, question: str) -> str | None:
+        sentence = prose.first_sentence(passage)
+        if _is_more_than_a_number(sentence.rstrip(". "), question):
+            raise prose.Unclear
+        found = _numbers(_main_part(sentence))
+        if found and _HEDGES.issuperset(word[0] for word in words(found[0].before)):
+            clause = found[0].after.partition(", ")[0].partition(": ")[0]
+            if "=" not in clause and "≈" not in clause:
+                return _single(found[0], found, question)
+        return _result(found, question)
+
+    def leading(self, opening: str, question: str) -> str | None:
+        is_working = opening.partition("\n")[2].startswith(("+", "×", "="))  # a sum down the page
+        if is_working or opening.startswith(("1. ", "1) ")):
             return None
-        sentence = languages.in_english_notation(prose.first_sentence(opening), self.language)
-        sentence = numerals.in_digits(sentence)
-        found = list(_quantities(_REASON.split(sentence)[0]))
+        found = _numbers(_REASON.split(in_digits(prose.first_sentence(opening)))[0])
         if len(found) == 1 and not found[0].before and len(found[0].after.split()) <= 1:
-            return _whole(found[0], found)
+            return _single(found[0], found, question)
         return None
 
-    def concluded(self, ending: list[str]) -> str | None:
-        for sentence in ending[:3]:
-            sentence = self._main_part(sentence)
-            worked_out = any(_YIELDS.search(each.before) for each in _quantities(sentence))
+    def concluded(self, reply: str, question: str) -> str | None:
+        for sentence in map(_main_part, prose.ending(reply)[:3]):
+            found = _numbers(sentence)
+            worked_out = any(_YIELDS.search(each.before) for each in found)
             if not worked_out and (_PLAN.match(sentence) or sentence.endswith(("?", ":"))):
                 return None  # it stopped before the work was done
-            if answer := self._result(sentence):
-                return answer
+            if found or any(map(str.isdigit, sentence.partition(".")[2])):  # as in 1.2.3
+                return _result(found, question)
         return None
-
-    def _result(self, sentence: str) -> str | None:
-        """What a sentence works out, or else the number that is news rather than a given."""
-        found = list(_quantities(sentence))
-        if not found:
-            return None
-        results = [each for each in found if _YIELDS.search(each.before)]
-        if results and not re.search(r"\b(?:so|or|leaving)\b.*\d", results[-1].after):
-            return _whole(results[-1], found)
-        givens = {each.value for each in _quantities(self.question[-2000:])}
-        counted = re.search(r"(?i)how many( \w+)", self.question)
-
-        def promise(each: _Quantity) -> tuple[bool, ...]:
-            return (
-                not _CIRCUMSTANCE.search(each.before),
-                each.value not in givens,
-                bool(counted and each.after.startswith(counted[1])),
-            )
-
-        best = max(reversed(found), key=promise)
-        earlier = found[: found.index(best)][-1:]
-        if earlier and _alternative(earlier[0], best):
-            best = earlier[0]
-        return self._single(best, found)
-
-    def _main_part(self, sentence: str) -> str:
-        return _main_part(languages.in_english_notation(sentence, self.language))
-
-    def _single(self, quantity: _Quantity, found: list[_Quantity]) -> str:
-        """Of "8 hens and 5 goats", neither is the answer unless the question asks for it alone."""
-        at = found.index(quantity)
-        for first, second in pairwise(found[max(at - 1, 0) : at + 2]):
-            if _AND.fullmatch(second.before[first.end :]):
-                ours, other = (first, second) if first is quantity else (second, first)
-                asked = re.findall(r"(?i)how (?:many|much) (\w+)(?: and (\w+))?", self.question)
-                nouns = {noun for pair in asked for noun in pair if noun}
-                if nouns.isdisjoint(_noun(ours)) or nouns & _noun(other):
-                    raise prose.Unclear
-        return _whole(quantity, found)
-
-
-def _noun(quantity: _Quantity) -> set[str]:
-    return set(re.findall(r"\w+", quantity.after)[:1])
-
-
-def _is_a_figure(item: str, question: str) -> bool:
-    return isinstance(values.parse(re.sub(r"^\w+ ?[=:] ?", "", item), question), values.Quantity)
 
 
 def _is_more_than_a_number(statement: str, question: str) -> bool:
-    """A formula, a date, or several numbers."""
-    if re.match(r"\(a\).*\(b\)", statement):
-        return True
-    if _SYMBOLIC.search(statement) and not re.search("[=≈]|about|approx", statement):
-        return True
+    """A formula, a name with a number in it, or several numbers."""
+
+    def is_a_figure(text: str) -> bool:
+        name, _, figure = text.replace(":", "=").partition("=")
+        figure = figure.strip() if figure and name.strip().isalnum() else text
+        return isinstance(values.parse(figure, question), values.Amount)
+
     value = values.parse(statement, question)
+    if _NO_NUMBER.search(statement) or isinstance(value, str):
+        return bool(_NO_NUMBER.search(statement) or _NAME.match(statement))
     if isinstance(value, values.Items):
-        return bool(value.brackets) or all(_is_a_figure(text, question) for text in value.texts)
-    if isinstance(value, str):  # a name or an address with a number in it
-        return bool(re.match(r"(?:the )?(?:[A-Z&]\w* ){1,5}\d+$|\S*(?:://|@)", value))
+        return bool(value.brackets) or all(map(is_a_figure, value.texts))
     if isinstance(value, values.Expression):
-        last = values.parse(value.sides[-1].strip(), question)
-        is_solved = set(value.relations) == {"="} and isinstance(last, values.Quantity)
-        is_an_equation = re.fullmatch(r"[^=]*[a-z][^=]*[-+][^=]*= ?0", statement)  # 2x - y + 4 = 0
-        return bool(is_an_equation) or not is_solved
-    return isinstance(value, values.Moment) and "-" in value.iso
+        return set(value.relations) != {"="} or not is_a_figure(value.sides[-1].strip())
+    return False
 
 
 def _main_part(sentence: str) -> str:
-    sentence = _ASIDE.sub(lambda aside: aside[0] if "(or " in aside[0] else "", sentence)
-    sentence = numerals.in_digits(_STEP.sub("", sentence))
-    claim, *reasons = _REASON.split(sentence)
-    goes_on = any(re.search(r"\b(?:so|therefore|thus)\b", reason) for reason in reasons)
-    return claim if re.search(r"\d", claim) and "=" not in claim and not goes_on else sentence
+    sentence = in_digits(_NOISE.sub("", sentence))
+    claim = _REASON.split(sentence)[0]
+    return claim if any(map(str.isdigit, claim)) and "=" not in claim else sentence
 
 
-def _quantities(sentence: str) -> Iterator[_Quantity]:
-    for match in _QUANTITY.finditer(sentence):
-        start, end = match.span()
-        yield _Quantity(_value(match), sentence[:start], sentence[end:], end)
+def _numbers(sentence: str) -> list[_Found]:
+    found: list[_Found] = []
+    for quantity in quantities(sentence, "en"):
+        start, written = quantity.start, sentence[quantity.start : quantity.end]
+        if not any(map(str.isdigit, written)) or (found and start < found[-1].end):
+            continue
+        value, end = normal(quantity.value), quantity.end
+        if clock := _CLOCK.match(sentence, start):
+            hour, _, minutes = clock[1].replace(".", ":").partition(":")
+            in_half_days = clock[2] and f"{int(hour)}:{minutes or '00'} {clock[2].lower()}m"
+            value, end = in_half_days or clock[1], clock.end()
+        elif quantity.parts and quantity.parts[0].unit in units.CURRENCIES:
+            value = normal(quantity.value / 100)
+        elif quantity.parts:
+            value = " ".join(f"{normal(part.value)} {part.unit}" for part in quantity.parts)
+        elif quantity.unit and " " in written and written[0].isdigit():
+            end = start + written.rindex(" ") if quantity.scale == 1 and "/" not in written else end
+        found.append(_Found(quantity, value, sentence, start, end))
+    return found
 
 
-def _value(match: re.Match[str]) -> str | None:
-    if clock := match["clock"]:
-        if not match["half_day"]:
-            return clock
-        hour, _, minutes = clock.replace(".", ":").partition(":")
-        return f"{int(hour)}:{minutes or '00'} {match['half_day'].lower()}m"
-    if match["dollars"]:
-        return f"{match['dollars']}.{match['cents']:0>2}".rstrip("0").removesuffix(".")
-    if match["measures"]:
-        parts = re.findall(_MEASURE, match["measures"], re.IGNORECASE)
-        amounts = {_unit(name): amount for amount, name in parts}
-        if len(amounts) < len(parts):  # "2 lb and 3 lb" is a list
-            return None
-        return " ".join(f"{amount} {unit}" for unit, amount in amounts.items())
-    return numerals.value_of(match)
+def _result(found: list[_Found], question: str) -> str | None:
+    """What a sentence works out, or else the number that is news rather than a given."""
+    if not found:
+        return None
+    results = [each for each in found if _YIELDS.search(each.before)]
+    if results and not _GOES_ON.search(results[-1].after):
+        return _whole(results[-1], found, question)
+    givens = {each.value for each in _numbers(in_digits(question[-2000:]))}
+    counted = question.lower().partition("how many ")[2].partition(" ")[0]
+
+    def promise(each: _Found) -> tuple[bool, ...]:
+        is_a_circumstance = f" {each.before.lower()}".endswith(
+            tuple(f" {w} " for w in _CIRCUMSTANCES)
+        )
+        return not is_a_circumstance, each.value not in givens, each.noun == counted != ""
+
+    best = max(reversed(found), key=promise)
+    earlier = found[: found.index(best)][-1:]
+    return _single(
+        earlier[0] if earlier and earlier[0].linked(_OR, best) else best, found, question
+    )
 
 
-def _unit(name: str) -> str:
-    return next(unit for unit, names in _UNITS.items() if re.fullmatch(names, name, re.IGNORECASE))
+def _single(number: _Found, found: list[_Found], question: str) -> str:
+    """Of "8 hens and 5 goats", neither is the answer unless the question asks for it alone."""
+    for first, second in pairwise(found):
+        if number in (first, second) and first.linked(_AND, second):
+            other = second if first is number else first
+            nouns = {noun for pair in _ASKED_FOR.findall(question) for noun in pair if noun}
+            if number.noun not in nouns or other.noun in nouns:
+                raise prose.Unclear
+    return _whole(number, found, question)
 
 
-def _alternative(first: _Quantity, second: _Quantity) -> re.Match[str] | None:
-    """The "or" that joins two quantities, if one does."""
-    link = _ALTERNATIVE.match(first.after)
-    return link if link and len(second.before) == first.end + link.end() else None
-
-
-def _whole(quantity: _Quantity, found: list[_Quantity]) -> str:
-    """The quantity's value, unless it is a fragment or one of several guesses."""
+def _whole(number: _Found, found: list[_Found], question: str) -> str:
+    """The number's value, unless it is a fragment or one of several guesses."""
+    dates = [each for each in moments(number.sentence) if each.day]
     if (
-        quantity.value is None
-        or _PIECE_BEFORE.search(quantity.before)
-        or _PIECE_AFTER.match(quantity.after)
+        _PIECE_BEFORE.search(number.before)
+        or _PIECE_AFTER.match(number.after)
+        or any(date.start <= number.start < date.end for date in dates)
+        or (number.quantity.unit and amounts.is_algebra(number.quantity, number.sentence, question))
     ):
         raise prose.Unclear
-    others = found[found.index(quantity) + 1 :]
-    if others and (link := _alternative(quantity, others[0])):
-        other = others[0]
-        unit, other_unit = link[1].strip(), re.split(r"[^a-z%]", other.after.strip())[0]
-        has_unit = unit or " " in quantity.value
-        converted = other_unit != unit and (has_unit or other_unit in ("%", "cents"))
-        if not converted and not numerals.same_number(quantity.value, other.value or ""):
+    for other in found[found.index(number) + 1 :][:1]:
+        restated = amounts.same_amount(number.quantity, other.quantity)
+        if number.linked(_OR, other) and not restated:
             raise prose.Unclear
-    return quantity.value
+    return number.value

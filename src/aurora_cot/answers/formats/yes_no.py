@@ -5,10 +5,10 @@ import re
 from pydantic import JsonValue
 
 from aurora_cot.answers import prose
-from aurora_cot.answers.formats.base import ProseFormat, Reader
-from aurora_cot.answers.values import wording
+from aurora_cot.answers.formats.base import ProseFormat
+from aurora_cot.text.words import terms
 
-_YES = "yes|true|ja|wahr|sí|verdadero|是的?|对|正确|会|能|可以"
+_YES = "yes|true|ja|wahr|sí|verdadero|是的|是|对|正确|会|能|可以"
 _NO = "no|false|nein|falsch|falso|否|不[是对会能]?|不可以|错误?"
 # The word as a verdict: not the "no" of "no one" or the "true" of "true north".
 _WORD = rf"""
@@ -31,6 +31,7 @@ _POLAR = re.compile(
     r"(?im)(?:^|[.:,?] )(?:is|are|was|were|can|could|do|does|did|will|would|has|have|should) "
     r"(\w[^.?\n]{0,200})\?"
 )
+_UNDECIDED = ("maybe", "perhaps", "possibly", "neither", "both", "depend", "not as ", "not so ")
 _NOT = re.compile(r"(?i)\b(?:not|never|cannot|\w+n't)\b")
 _OPPOSITE = re.compile(r"^(?:un|im(?=[mp])|il(?=l)|ir(?=r)|in(?!flamm|valuab))")
 
@@ -42,16 +43,14 @@ def verdict_of(answer: str) -> tuple[str | None, str]:
 
 
 def _meaning(verdict: re.Match[str]) -> str:
-    return "yes" if re.fullmatch(_YES, verdict["word"], re.IGNORECASE) else "no"
+    return "yes" if verdict["word"].casefold() in _YES.split("|") else "no"
 
 
 class YesNo(ProseFormat):
     name = "yes-no"
     instruction = "yes or no"
     free_form = False
-
-    def reader(self, question: str) -> Reader:
-        return YesNoReader(question)
+    strict = True
 
     def claim(self, answer: str, question: str = "") -> str | None:
         return None
@@ -59,32 +58,27 @@ class YesNo(ProseFormat):
     def to_json(self, answer: str, question: str = "", reply: str = "") -> JsonValue:
         return answer == "yes"
 
-
-class YesNoReader(Reader):
-    strict = True
-
-    def value(self, value: str) -> str | None:
+    def value(self, value: str, question: str) -> str | None:
         short = {"y": "yes", "1": "yes", "n": "no", "0": "no"}
-        return short.get(value.lower()) or self.stated(value)
+        return short.get(value.lower()) or self.stated(value, question)
 
-    def stated(self, passage: str) -> str | None:
+    def stated(self, passage: str, question: str) -> str | None:
         sentence = prose.first_sentence(passage)
-        if re.fullmatch(r"(?i)(?:probably )?not\W*", sentence):
+        if sentence.lower().removeprefix("probably ").rstrip(".! ") == "not":
             return "no"
-        if re.match(
-            r"(?i)maybe|perhaps|possibly|neither|both|(?:it )?depend|not (?:as|so) ", sentence
-        ):
+        if sentence.lower().removeprefix("it ").startswith(_UNDECIDED):
             raise prose.Unclear
-        return self.leading(sentence) or self.concluded([sentence]) or self._echo(sentence)
+        verdict = self.leading(sentence, question) or self.concluded(sentence, question)
+        return verdict or self._echo(sentence, question)
 
-    def _echo(self, sentence: str) -> str | None:
+    def _echo(self, sentence: str, question: str) -> str | None:
         """The question's own words as the verdict: "not safe" or "unsafe", to "Is it safe?"."""
-        polar = _POLAR.findall(self.question[-2000:])
-        if not polar or re.search(r"(?i)\b(?:or|than)\b", polar[-1]) or _NOT.search(polar[-1]):
+        polar = _POLAR.findall(question[-2000:])
+        if not polar or {"or", "than"} & set(polar[-1].split()) or _NOT.search(polar[-1]):
             return None
-        asked = wording.content_words(polar[-1])
+        asked = terms(polar[-1])
         clause, denials = _NOT.subn("", prose.first_clause(sentence))
-        said = wording.content_words(clause)
+        said = terms(clause)
         if said and said[-1] not in asked and _OPPOSITE.match(said[-1]):
             said[-1], denials = _OPPOSITE.sub("", said[-1]), denials + 1
         in_order = said == [word for word in asked if word in said]
@@ -93,14 +87,14 @@ class YesNoReader(Reader):
             return None
         return "no" if denials else "yes"
 
-    def leading(self, opening: str) -> str | None:
+    def leading(self, opening: str, question: str) -> str | None:
         if _BOTH.match(opening.lstrip("\"'(")):
             raise prose.Unclear
         verdict = _OPENING.match(opening)
         return _meaning(verdict) if verdict else None
 
-    def concluded(self, ending: list[str]) -> str | None:
-        for sentence in ending[:3]:
+    def concluded(self, reply: str, question: str) -> str | None:
+        for sentence in prose.ending(reply)[:3]:
             found = {_meaning(each) for each in _WITHIN.finditer(sentence)}
             if len(found) > 1 or (found and _BOTH.search(sentence)):
                 raise prose.Unclear

@@ -7,25 +7,14 @@ from functools import lru_cache
 
 from pydantic import JsonValue
 
-from aurora_cot.answers import numerals, prose
-from aurora_cot.answers.values import algebra, dates, lists, names, quantities, wording
+from aurora_cot.answers import prose
+from aurora_cot.answers.values import algebra, amounts, dates, lists, wording
 from aurora_cot.answers.values.algebra import Expression
+from aurora_cot.answers.values.amounts import Amount
 from aurora_cot.answers.values.lists import Items
-from aurora_cot.answers.values.quantities import Quantity
-from aurora_cot.text import units
-from aurora_cot.text.quantities import Quantity as Amount
+from aurora_cot.text import arithmetic
 
-__all__ = [
-    "Expression",
-    "Items",
-    "Moment",
-    "Quantity",
-    "is_mathematics",
-    "items_to_json",
-    "parse",
-    "same",
-    "to_json",
-]
+__all__ = ["Amount", "Expression", "Items", "Moment", "is_mathematics", "parse", "same", "to_json"]
 
 _MAX_NESTING = 4
 _NAMED = re.compile(r"([^\W\d]\w{0,20}(?:\(\w\))?) ?[=∈≈] ?(?=.)")
@@ -37,7 +26,7 @@ class Moment:
     iso: str
 
 
-Value = Quantity | Moment | Expression | Items | str
+Value = Amount | Moment | Expression | Items | str
 
 
 @lru_cache(maxsize=1024)
@@ -48,8 +37,8 @@ def parse(text: str, question: str = "") -> Value:
     if iso := dates.parse(text, question):
         return Moment(iso)
     roots = lists.split(text, alternatives=True)
-    if quantity := quantities.parse(_worked_out(text), question):
-        return quantity
+    if amount := amounts.parse(_worked_out(text), question):
+        return amount
     if roots and roots != lists.split(text) and _all_mathematics(roots, question):
         is_restated = all(same(roots.texts[0], other, question) for other in roots.texts)
         return parse(roots.texts[0], question) if is_restated else roots  # "1/2, or 0.5"
@@ -60,7 +49,7 @@ def is_mathematics(text: str, question: str = "") -> bool:
     value = parse(_name_and_value(text)[1], question)
     if isinstance(value, Items):
         return _all_mathematics(value, question)
-    return isinstance(value, Quantity | Expression)
+    return isinstance(value, Amount | Expression)
 
 
 def same(a: str, b: str, question: str = "", *, ordered: bool | None = None) -> bool:
@@ -80,21 +69,10 @@ def same(a: str, b: str, question: str = "", *, ordered: bool | None = None) -> 
     return same(_ASIDE.sub("", a), _ASIDE.sub("", b), question, ordered=ordered)
 
 
-def same_amount(a: Amount, b: Amount) -> bool:
-    """A bare number is the same as that number in any unit, but two units must agree."""
-    for ours, theirs in ((a, b), (b, a)):
-        value = units.convert(ours.value, ours.unit or theirs.unit, theirs.unit or ours.unit)
-        shares = [ours.value / 100] * (ours.unit == "%" and not theirs.unit)
-        for each in [] if value is None else [value, *shares]:
-            if numerals.same_number(numerals.normal(each), numerals.normal(theirs.value)):
-                return True
-    return False
-
-
 def to_json(text: str, question: str = "") -> JsonValue:
     value = parse(_name_and_value(text)[1], question)
-    if isinstance(value, Quantity):
-        return {"value": numerals.to_json(value.number), "unit": value.full_unit or None}
+    if isinstance(value, Amount):
+        return dict(value.to_json())
     if isinstance(value, Moment):
         return value.iso
     if isinstance(value, Items) and _is_a_list(text, value, question):
@@ -114,8 +92,7 @@ def _worked_out(text: str) -> str:
     """Of "6 * 7 = 42" the result, and of "10/3 ≈ 3.33" the exact side."""
     exact = text.partition(" ≈ ")[0]
     working, _, result = exact.rpartition("=")
-    sum_ = algebra.parse(working.rpartition("=")[2])
-    return result.strip() if sum_ and sum_.constant is not None else exact
+    return exact if arithmetic.value_of(working.rpartition("=")[2]) is None else result.strip()
 
 
 def _name_and_value(text: str) -> tuple[str, str]:
@@ -132,8 +109,8 @@ def _all_mathematics(items: Items, question: str) -> bool:
 
 def _same_value(a: str, b: str, question: str, ordered: bool | None) -> bool:
     ours, theirs = parse(a, question), parse(b, question)
-    if isinstance(ours, Quantity) and isinstance(theirs, Quantity):
-        return quantities.same(ours, theirs)
+    if isinstance(ours, Amount) and isinstance(theirs, Amount):
+        return amounts.same(ours, theirs)
     if isinstance(ours, Moment) and isinstance(theirs, Moment):
         return ours == theirs
     if isinstance(ours, Expression) and isinstance(theirs, Expression):
@@ -146,7 +123,8 @@ def _same_value(a: str, b: str, question: str, ordered: bool | None) -> bool:
             return False
     if is_mathematics(a, question) and is_mathematics(b, question):
         return False
-    if wording.key(a) == wording.key(b) or names.shortens(a, b, question):
+    several = lists.asks_for_several(question)
+    if wording.key(a) == wording.key(b) or wording.shortens(a, b, question, several=several):
         return True
     is_a_sequence = in_order and Items in (type(ours), type(theirs))
     return not is_a_sequence and wording.rephrases(a, b, question)
@@ -174,7 +152,7 @@ def _is_a_list(text: str, items: Items, question: str) -> bool:
     """Not so "Lima, Peru", "Romeo and Juliet", a sentence with commas, or an interval."""
     if items.brackets in ("∪", "(]", "[)") or "∞" in text:
         return False
-    if items.brackets or re.search("[;；、]", text) or _all_mathematics(items, question):
+    if items.brackets or set(text) & set(";；、") or _all_mathematics(items, question):
         return True
     is_short = all(len(item.split()) <= 5 for item in items.texts)
     return is_short and (len(items.texts) > 2 or lists.asks_for_several(question))
