@@ -34,9 +34,24 @@ def test_each_claim_is_marked_with_its_quote_and_a_relative_name(result, capsys)
     ]
 
 
-def test_a_result_of_release_0_1_is_printed(result, capsys):
-    print_result({key: value for key, value in result.items() if not key.startswith("answer_")})
-    assert capsys.readouterr().out.startswith("Answer      4\n")
+def test_a_cited_reply_is_printed_first_with_no_vote(result, capsys):
+    reply = "It is 4 [1]. Pay cash."
+    print_result(result | {"answer": "It is 4.", "reply": reply, "votes": {"It is 4.": 1}})
+    out = capsys.readouterr().out
+    assert out.startswith(reply) and "Votes" not in out
+
+
+def test_a_typed_answer_is_printed_with_its_fields_quotes(result, capsys):
+    passage = {"title": "Fees", "source": "fees.md"}
+    field = {"value": 4, "verdict": "supported", "quote": "It is 4.", "passage": passage}
+    print_result(result | {"answer_fields": {"price": field}})
+    assert '[supported] price: 4\n              "It is 4." (fees.md)' in capsys.readouterr().out
+
+
+def test_one_outage_is_one_warning(result, capsys):
+    lost = [f"The call for sample {n} was lost: It is down." for n in range(1, 10)]
+    print_result(result | {"warnings": lost})
+    assert capsys.readouterr().out.count("It is down.") == 1
 
 
 @pytest.mark.parametrize("pieces", [[], [(0, ESSAY[:9]), (9, ESSAY[9:])], [(0, "Oh"), (0, ESSAY)]])
@@ -65,7 +80,7 @@ def test_each_hop_is_listed_with_what_it_found(result, capsys):
     ]
     print_result(result | {"knowledge": {"passages": passages, "hops": hops}})
     assert (
-        'Research    searched "Where does Ada work?": hr/staff.md\n'
-        '            followed "Leeds": Leeds\n'
-        '            then "opening hours": nothing new\n'
+        'Research    Searched for "Where does Ada work?": hr/staff.md\n'
+        '            Followed "Leeds": Leeds\n'
+        '            Then sought "opening hours": nothing new\n'
     ) in capsys.readouterr().out

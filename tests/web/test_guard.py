@@ -15,6 +15,11 @@ def test_a_browser_signs_in_once_and_never_holds_the_key(serve_api):
         assert "not the key" in browser.post("/sign-in", data={"key": "sesame"}).text
         assert browser.post("/sign-in", data={"key": "sésame"}).json() == "the page"
         assert "same" not in str(browser.cookies)
+        assert browser.get("/sign-in").json() == "the page"
+
+
+def test_with_no_key_the_sign_in_leads_to_the_page(serve_api):
+    assert httpx.get(f"{serve_api()}/sign-in", follow_redirects=True).json() == "the page"
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from langgraph.store.memory import InMemoryStore
 from aurora_cot.cli import running, serve
 from aurora_cot.core.errors import AuroraError
 from aurora_cot.web.app import create_app
+from aurora_cot.web.page import view
 from aurora_cot.web.visitors import explain, public
 from tests.support.command_line import aurora
 from tests.support.puppet import step_of
@@ -74,15 +75,15 @@ def served(puppet, monkeypatch):
     return engines_of
 
 
-async def everything_said(engines):
-    """What the endpoint and the page send for a question, under each preset."""
+async def everything_said(engines, presets):
+    """What the endpoint and the page send for a question, under these presets."""
     said = []
     api = httpx.AsyncClient(
         transport=httpx.ASGITransport(create_app(engines, InMemoryStore(), None)),
         base_url="http://127.0.0.1",
     )
     ann = await Visitor.arrive(page_app(engines, InMemoryStore()))
-    for preset in ("auto", "paper"):
+    for preset in presets:
         reply = await api.post("/v1/chat/completions", json=ASK | {"model": f"aurora-{preset}"})
         await ann.ask("What is the deposit?", engine=next(iter(engines)), preset=preset)
         await ann.press("store")
@@ -103,7 +104,7 @@ async def test_no_reply_or_download_holds_a_path_a_port_or_a_librarys_error(
     refused = error(400, "CUDA fault in worker.py")
     puppet.respond = lambda prompt: "The deposit is 12 euros. The answer is 12 euros."
     puppet.fault = lambda call: step_of(call.prompt) == "revise" and refused
-    said = await everything_said(served("--source", folder))
+    said = await everything_said(served("--source", folder), ["auto", "paper"])
     assert "fees.md" in said and "deposit.pdf" in said
     for secret in (str(tmp_path), puppet.url.removesuffix("/v1"), "CUDA", "PSEOF"):
         assert secret not in said
@@ -118,8 +119,15 @@ async def test_by_default_the_page_and_the_endpoint_reach_only_the_model(
 
     def on_this_machine(host, *arguments, **options):
         sought.add(host.decode() if isinstance(host, bytes) else host)
-        return look_up("127.0.0.1", *arguments, **options)
+        if sought != {"127.0.0.1"}:
+            raise socket.gaierror("Tests reach only loopback.")
+        return look_up(host, *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", on_this_machine)
-    await everything_said(engines)
+    await everything_said(engines, [next(iter(engines.values())).settings.preset])
     assert puppet.count and sought <= {"127.0.0.1"}
+
+
+def test_the_page_says_beforehand_which_preset_would_ask_wikipedia(served):
+    assert "Under “paper” it sends Wikipedia" in view.frame(served())
+    assert "Wikipedia" not in view.frame(served("--source", "none"))

@@ -1,9 +1,7 @@
 """A run as a person reads it: a line for each step, then the result."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from textwrap import shorten
 from typing import Any
 
 import click
@@ -12,20 +10,20 @@ from rich.text import Text
 from tqdm import tqdm
 
 from aurora_cot.cli.terminal import console, count, plain
-from aurora_cot.confidence.wording import basis
-from aurora_cot.core.state import CheckedClaim, Draft, Hop, Knowledge, Passage, Result, Spend
+from aurora_cot.core.state import Draft, Knowledge, Result
+from aurora_cot.presenter import Summary, facts
+from aurora_cot.presenter.citations import citation
+from aurora_cot.presenter.summary import Claim, Votes
 
 _LABEL_WIDTH = 12
 _LONGEST_BAR = 20
 _LONGEST_VOTE = 30
 _LONGEST_QUERY = 60
 _VERDICT_STYLES = {"supported": "green", "contradicted": "bold red", "unsupported": "yellow"}
-_HOP_VERBS = {"search": "searched", "names": "followed", "missing": "then", "whole": "read"}
-_REVIEWS = {"accept": "accepted", "correct": "corrected", "reject": "rejected"}
 
 
 class LiveReply:
-    """A long reply, shown on a terminal while it is written."""
+    """A final reply, shown on a terminal while it is written."""
 
     def __init__(self, wanted: bool) -> None:
         self._wanted = wanted and console().is_terminal
@@ -46,6 +44,8 @@ def print_step(step: str, update: Mapping[str, Any]) -> None:
     """One line on standard error, cut to the terminal's width."""
     if step not in _STEPS or not update:
         return
+    if step == "vote" and sum(update["votes"].values()) == 1:  # a lone reply needed none
+        return
     drafts = update.get("sampled") or update.get("revised")
     label = f"{step} {drafts[0]['index'] + 1}" if step in ("sample", "revise") and drafts else step
     outcome, detail = (_one_line(plain(text)) for text in _STEPS[step](update))
@@ -58,60 +58,55 @@ def print_step(step: str, update: Mapping[str, Any]) -> None:
 
 
 def print_result(result: Result, shown: str = "") -> None:
-    """`shown` is what a `LiveReply` has printed. A thread of release 0.1 lacks the newer keys."""
-    out = console()
+    """`shown` is what a `LiveReply` has printed."""
+    out, summary = console(), Summary(result)
     row = partial(_row, out)
-    answer, reply, shown = result["answer"], result["reply"], shown.strip()
-    answered = answer is not None
-    is_the_reply = _is_whole_reply(answer or "", reply)
+    answered, reply, shown = summary.answer is not None, result["reply"], shown.strip()
     if shown and reply.startswith(shown):
-        out.print(Text(f"{plain(reply[len(shown) :])}\n"), soft_wrap=True)
+        reply = reply[len(shown) :]
     else:
         if out.is_terminal:
             out.print("\n" * bool(shown))
-        if not is_the_reply:
-            row("Answer", answer or "(none)", "bold green" if answered else "bold yellow")
+        if not (summary.reply_leads or summary.fields):
+            row("Answer", summary.answer or "(none)", "bold green" if answered else "bold yellow")
             out.print()
-        out.print(Text(f"{plain(reply)}\n"), soft_wrap=True)
+    out.print(Text(f"{plain(reply)}\n"), soft_wrap=True)
     if status := result.get("answer_status"):
         row("Status", status.replace("_", " "), "" if answered else "yellow")
-    if review := result.get("answer_review"):
-        proposed = shorten(review["proposed"], _LONGEST_QUERY, placeholder="...")
-        row("Review", f'{_REVIEWS[review["verdict"]]} "{proposed}"')
-    _print_claims(out, result.get("answer_claims", ()))
+    if summary.origin:
+        row("Review" if result.get("answer_review") else "Escalated", summary.origin)
+    # The reply's own list of sources quotes what supports it.
+    claims = [c for c in summary.claims if c["verdict"] != "supported" or not summary.sources]
+    label = "Rejected" if not answered else "Fields" if summary.fields else "Claims"
+    _print_claims(out, summary.fields or claims, label)
     row("Type", result["question_type"] or "")
-    if fields := result.get("field_agreement"):
-        row("Agreement", ", ".join(f"{name} {share:.0%}" for name, share in fields.items()))
-    elif result["votes"] and not is_the_reply:
-        row("Votes", "\n".join(_bars(result, "#" if out.options.ascii_only else "█")))
-    if result.get("answered_by") == "escalation":
-        row("Escalated", "the stronger model gave this answer")
-    if answered and result.get("answered_by") != "reviewer":
-        row("Confidence", _confidence(result))
-    if "baseline" in result["usage"]["by_step"]:
+    if shares := result.get("field_agreement") if summary.votes else None:
+        row("Agreement", ", ".join(f"{name} {share:.0%}" for name, share in shares.items()))
+    elif summary.votes:
+        row("Votes", "\n".join(_bars(summary.votes, "#" if out.options.ascii_only else "█")))
+    for name, fact in summary.facts.items():
+        if name != "Cost":
+            row(name, _stated(fact))
+    if summary.has_baseline:
         row("Zero-shot", result["baseline_answer"] or "(none)")
-    hops = result["knowledge"].get("hops", [])
-    if len(hops) > 1:  # a lone search is for the question itself
-        row("Research", "\n".join(_hop(hop, result["knowledge"]) for hop in hops))
-    row("Sources", _sources(result))
-    row("Cost", _cost(result["usage"]))
-    if stronger := result["usage"]["by_step"].get("escalate"):
-        row("", f"of which the stronger model: {_cost(stronger)}")
-    for warning in result["warnings"]:
-        if warning != result["reply"]:
-            row("Warning", warning, "yellow")
+    if len(summary.hops) > 1:  # a lone search is for the question itself
+        hops = (f'{did} "{_cut(q, _LONGEST_QUERY)}": {found}' for did, q, found in summary.hops)
+        row("Research", "\n".join(hops))
+    row("Cost", _cost(result))
+    for warning in summary.warnings:
+        row("Warning", warning, "yellow")
 
 
 def print_review(pause: Mapping[str, Any], stderr: bool = False) -> None:
     """An answer that waits for a person's verdict."""
     out = console(stderr)
-    if not _is_whole_reply(pause["answer"], pause["reply"]):
+    if not Summary(pause).reply_leads:
         _row(out, "Proposed", pause["answer"], "bold yellow")
     out.print(Text(f"\n{plain(pause['reply'])}\n"), soft_wrap=True)
     _print_claims(out, pause["answer_claims"])
     if len(pause["votes"]) > 1:
         _row(out, "Votes", _one_line(_votes(pause["votes"])))
-    _row(out, "Confidence", _confidence(pause))
+    _row(out, "Confidence", _stated(facts.confidence(pause)))
 
 
 def print_check(label: str, outcome: str, result: Mapping[str, Any], *, brief: bool) -> None:
@@ -126,7 +121,7 @@ def print_check(label: str, outcome: str, result: Mapping[str, Any], *, brief: b
     _print_claims(out, (c for c in claims if not brief or c["verdict"] != "supported"))
     row("Confidence", f"{result['confidence']:.0%} that all of it is supported")
     if not brief:
-        row("Cost", _cost(result["usage"]))
+        row("Cost", _cost(result))
     if not brief or result["degraded"]:
         for warning in result["warnings"]:
             row("Warning", warning, "yellow")
@@ -137,74 +132,47 @@ def _row(out: Console, label: str, value: str, style: str = "") -> None:
     out.print(Text.assemble((label.ljust(_LABEL_WIDTH), "bold"), (value, style)), soft_wrap=True)
 
 
-def _print_claims(out: Console, claims: Iterable[CheckedClaim]) -> None:
+def _print_claims(out: Console, claims: Iterable[Claim], label: str = "Claims") -> None:
     for number, claim in enumerate(claims):
-        marked = f"[{claim['verdict']}] {_one_line(claim['text'])}"
-        _row(out, "" if number else "Claims", marked, _VERDICT_STYLES[claim["verdict"]])
+        verdict = claim["verdict"]
+        marked = f"[{verdict or 'not checked'}] {_one_line(claim['text'])}"
+        style = "" if label == "Rejected" else _VERDICT_STYLES.get(verdict, "")
+        _row(out, "" if number else label, marked, style)
         if claim["quote"]:
-            _row(out, "", f'  "{_one_line(claim["quote"])}"{_place(claim["passage"])}', "dim")
+            place = f" ({citation(claim['passage'])})" if claim["passage"] else ""
+            _row(out, "", f'  "{_one_line(claim["quote"])}"{place}', "dim")
 
 
-def _confidence(scored: Mapping[str, Any]) -> str:
-    return f"{scored['confidence']:.0%} ({basis(scored)})"
+def _stated(fact: facts.Fact) -> str:
+    return f"{fact.value}. {fact.note}"
 
 
-def _hop(hop: Hop, knowledge: Knowledge) -> str:
-    added = (p for p in knowledge["passages"] if p.get("number") in hop["passages"])
-    found = "; ".join(dict.fromkeys(passage.get("file") or passage["title"] for passage in added))
-    query = shorten(hop["query"], _LONGEST_QUERY, placeholder="...")
-    verb = _HOP_VERBS.get(hop["kind"], hop["kind"])
-    return _one_line(f'{verb} "{query}": {found or "nothing new"}')
+def _cost(result: Mapping[str, Any]) -> str:
+    spent = facts.cost(result["usage"], "call")
+    return f"{spent.value}, {spent.note}"
 
 
 def _votes(votes: Mapping[str, int]) -> str:
     return ", ".join(f"{number} for {answer}" for answer, number in votes.items()) or "none"
 
 
-def _is_whole_reply(answer: str, reply: str) -> bool:
-    """As an explanation or a summary is, apart from the list of its sources."""
-    return len(answer) > _LONGEST_VOTE and f"{reply}\n\n".startswith(f"{answer.strip()}\n\n")
-
-
-def _place(passage: Passage | None) -> str:
-    if passage is None:
-        return ""
-    name = passage.get("file") or passage["title"]
-    return f" ({', '.join(filter(None, (name, passage.get('location'))))})"
-
-
 def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
-def _bars(result: Result, block: str) -> Iterator[str]:
-    votes, before = result["votes"], result["initial_votes"]
-    answers = list({**votes, **before} if result["revisions"] else votes)
-    most = max(votes.values())
+def _cut(text: str, width: int) -> str:
+    line = _one_line(text)
+    return line if len(line) <= width else f"{line[: width - 3]}..."
+
+
+def _bars(votes: Sequence[Votes], block: str) -> Iterator[str]:
+    most = max(row.now for row in votes) or 1
     room = min(most, _LONGEST_BAR)
-    width = min(max(map(len, answers)), _LONGEST_VOTE)
-    for answer in answers:
-        now, was = votes.get(answer, 0), before.get(answer, 0)
+    width = min(max(len(row.answer) for row in votes), _LONGEST_VOTE)
+    for answer, now, before, _ in votes:
         bar = block * -(-now * room // most)
-        change = f" ({was} before revision)" if result["revisions"] and was != now else ""
-        yield f"{_one_line(answer):{width}}  {bar:{room}} {now}{change}"
-
-
-def _sources(result: Result) -> str:
-    """The reply lists them, so this only says how the answer stands to them."""
-    if result["grounded"]:
-        return f"grounded in {count(len(result['grounded_in']), 'passage')} of yours, cited above"
-    passages = result["knowledge"]["passages"]
-    if any(passage["source"] in result["reply"] for passage in passages):
-        return f"{count(len(passages), 'passage')}, cited above"
-    return f"{count(len(passages), 'passage')} found, none cited" if passages else "none"
-
-
-def _cost(usage: Spend) -> str:
-    tokens = "tokens unknown"
-    if usage["total_tokens"] is not None:
-        tokens = f"{usage['input_tokens']:,} tokens in, {usage['output_tokens']:,} out"
-    return f"{count(usage['calls'], 'call')}, {tokens}, {usage['seconds']:.1f} s"
+        change = f" ({before} before revision)" if before != now else ""
+        yield f"{_cut(answer, _LONGEST_QUERY):{width}}  {bar:{room}} {now}{change}"
 
 
 def _draft(draft: Draft) -> tuple[str, str]:
@@ -218,26 +186,18 @@ def _retrieved(knowledge: Knowledge) -> tuple[str, str]:
     return count(len(knowledge["passages"]), "passage"), "; ".join(titles) or knowledge["model"]
 
 
-def _verdicts(claims: Iterable[CheckedClaim]) -> str:
-    counts = Counter(claim["verdict"] for claim in claims)
-    return ", ".join(f"{number} {verdict}" for verdict, number in counts.items()) or "no claims"
-
-
 # What a step's update comes to, and the detail to show after that.
 _STEPS: Mapping[str, Callable[[Mapping[str, Any]], tuple[str, str]]] = {
     "identify": lambda update: (update["kind"], "as given" if update["type_given"] else ""),
     "confirm": lambda update: (update["kind"], ""),
     "construct": lambda update: (count(len(update["demonstrations"]), "demonstration"), ""),
     "sample": lambda update: _draft(update["sampled"][0]),
-    "run_program": lambda update: (
-        ", ".join(draft["answer"] or "(no answer)" for draft in update["sampled"]),
-        "",
-    ),
     "baseline": lambda update: (update.get("baseline_answer") or "(no answer)", ""),
     "retrieve": lambda update: _retrieved(update["knowledge"]),
     "refine": lambda update: ("", update["knowledge"]["refined"] or "no knowledge to refine"),
-    "check": lambda update: (_verdicts(update.get("answer_claims", ())), ""),
+    "check": lambda update: (facts.claims_in_a_sentence(update.get("answer_claims", ())), ""),
     "revise": lambda update: _draft(update["revised"][0]),
+    "extract": lambda update: ("", "the fields were read"),
     "vote": lambda update: (_votes(update["votes"]), ""),
     "escalate": lambda update: (
         update["candidate"]["answer"] if update.get("candidate") else "(no answer)",

@@ -36,7 +36,7 @@ from aurora_cot.web.replies import (
     refusal_for,
 )
 from aurora_cot.web.requests import ChatRequest, CheckRequest
-from aurora_cot.web.visitors import discreet, folders_of, public
+from aurora_cot.web.visitors import folders_of, public, with_models
 
 MAX_QUESTIONS_AT_ONCE = 256
 KEEP_ALIVE_SECONDS = 10
@@ -49,7 +49,7 @@ _Work = Callable[[RunnableConfig], Coroutine[Any, Any, Any]]
 
 class _Engine:
     def __init__(self, setup: Setup) -> None:
-        self.deps: Dependencies = discreet(setup.deps())
+        self.deps: Dependencies = with_models(setup.deps())
         self.graph = wire(self.deps)
         self._typed = lru_cache(_SCHEMAS_KEPT)(
             lambda schema: wire(replace(self.deps, response_format=json.loads(schema)))
@@ -86,7 +86,8 @@ def _offers(engines: Mapping[str, Setup], plain: bool) -> dict[str, _Offer]:
 
 def openai_api(engines: Mapping[str, Setup], *, plain: bool = False) -> FastAPI:
     api = FastAPI(openapi_url=None)
-    offers, folders = _offers(engines, plain), folders_of(engines)
+    offers = _offers(engines, plain)
+    folders = [folder for setup in engines.values() for folder in folders_of(setup.deps())]
     running: set[asyncio.Task[Result]] = set()
 
     def find(model: str) -> _Offer:

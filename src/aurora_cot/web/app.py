@@ -16,5 +16,5 @@ def create_app(
 ) -> Guard:
     app = FastAPI(openapi_url=None)
     app.mount("/v1", openai_api(engines, plain=plain))
-    mount_page(app, engines, lambda: store)
+    mount_page(app, engines, store)
     return Guard(app, key)

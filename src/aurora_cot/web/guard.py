@@ -61,18 +61,16 @@ class Guard:
 
     def _challenge(self, request: Request, body: bytes) -> Response | None:
         """None when the request may pass."""
-        if not self._key:
-            return None
         path = request.scope["path"]
-        if path == _SIGN_IN and request.method == "POST":
+        onward = RedirectResponse(f"./?{request.url.query}".removesuffix("?"), 303)
+        if self._key and path == _SIGN_IN and request.method == "POST":
             if not _same(parse_qs(body.decode("latin-1")).get("key", [""])[0], self._key):
                 return self._ask_for_key("That is not the key.")
-            welcome = RedirectResponse(f"./?{request.url.query}".removesuffix("?"), 303)
             secure = request.url.scheme == "https"
-            welcome.set_cookie(_COOKIE, self._pass, httponly=True, samesite="lax", secure=secure)
-            return welcome
+            onward.set_cookie(_COOKIE, self._pass, httponly=True, samesite="lax", secure=secure)
+            return onward
         if self._admits(request):
-            return None
+            return onward if path == _SIGN_IN else None
         if path in ("/", _SIGN_IN):
             return self._ask_for_key("")
         raise Refusal(401, "invalid_api_key", "Send the server's key as a bearer token.")

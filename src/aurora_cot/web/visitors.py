@@ -7,7 +7,7 @@ import logging
 import os
 import re
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
@@ -15,10 +15,10 @@ from typing import Any, cast
 from langchain_core.runnables import RunnableConfig
 
 from aurora_cot.core.errors import AuroraError, CallFailed, InputError, ModelError, PromptTooLong
-from aurora_cot.graph.setup import Setup
 from aurora_cot.models import Model
 from aurora_cot.models.messages import Reply, Request
 from aurora_cot.nodes.run import Dependencies
+from aurora_cot.presenter.citations import citation
 
 _LOG = logging.getLogger("aurora_cot")
 
@@ -32,6 +32,7 @@ _BY_KIND = {
     "RATE_LIMIT": "The model is over its rate limit; try again in a minute.",
     "TIMEOUT": "The model did not reply in time; try again.",
     "PASSING": "The model's server is failing; try again in a moment.",
+    "BUSY": "The model's server is overloaded; try again in a few minutes.",
     "FILTERED": "The model's content filter refused the request.",
 }
 _BY_CLASS = {
@@ -43,6 +44,7 @@ _MODEL_FAULTS = (*_BY_KIND.values(), *_BY_CLASS.values())
 
 # A warning says first what happened to the answer. The cause or the advice follows one of these.
 _DETAIL = re.compile(r"[:;] |\. (?=[A-Z])| \([^()]*\)(?=[:;]|\.?$)")
+_DIRECTORIES = re.compile(r"(?<!\S)(?:[A-Za-z]:)?[/\\](?:[^/\\\n:;,]+[/\\])+")
 
 
 class Discreet:
@@ -64,8 +66,8 @@ class Discreet:
             raise general(_BY_KIND.get(kind, _BY_CLASS[general])) from None
 
 
-def discreet(deps: Dependencies) -> Dependencies:
-    model, stronger = (cast(Model, m and Discreet(m)) for m in (deps.model, deps.escalation))
+def with_models(deps: Dependencies, wrap: Callable[[Model], Discreet] = Discreet) -> Dependencies:
+    model, stronger = (cast(Model, m and wrap(m)) for m in (deps.model, deps.escalation))
     return replace(deps, model=model, escalation=stronger)
 
 
@@ -82,32 +84,38 @@ def explain(error: Exception) -> str:
     return f"The server could not do that; try again, or {_TELL}"
 
 
-def folders_of(engines: Mapping[str, Setup]) -> list[Path]:
-    names = (name for setup in engines.values() for name in setup.deps().sources.names)
-    return [path for path in map(Path, names) if path.is_absolute()]
+def folders_of(deps: Dependencies) -> list[Path]:
+    return [path for path in map(Path, deps.sources.names) if path.is_absolute()]
 
 
-def public(result: Mapping[str, Any], folders: Iterable[Path]) -> dict[str, Any]:
-    """The result with these folders' files by relative name, and no detail in its warnings."""
-    innermost_first = sorted(folders, key=lambda folder: -len(folder.parts))
+def public(result: Mapping[str, Any], folders: Iterable[Path] | None = None) -> dict[str, Any]:
+    """The result with these folders' files by relative name, and no detail in its warnings.
+
+    With no folders given, as for a stored run, every absolute path in it is taken for the server's.
+    """
+    innermost_first = sorted(folders or (), key=lambda folder: -len(folder.parts))
 
     def relative(text: str) -> str:
         for folder in innermost_first:
             text = text.replace(f"{folder}{os.sep}", "").replace(str(folder), folder.name)
-        return text
+        return text if folders is not None else _DIRECTORIES.sub("", text)
 
     def cited(value: Any) -> Any:
         if isinstance(value, list):
             return [cited(each) for each in value]
         if not isinstance(value, dict):
             return value
-        if value.get("own") and isinstance(value.get("source"), str):
-            return value | {"source": relative(value["source"])}
+        if isinstance(source := value.get("source"), str) and "text" in value:
+            known = folders is not None or not Path(source).is_absolute()
+            return value | {"source": relative(source) if known else citation(value).name}
         return {key: cited(each) for key, each in value.items()}
 
     shown = {key: value if key == "answer_value" else cited(value) for key, value in result.items()}
-    if "reply" in result and result.get("answer") is None:  # it may name a file that was not read
-        shown["reply"] = relative(result["reply"])
+    if reply := result.get("reply"):
+        # The model's own words stay as they are. Ours may name a file.
+        words, heading, listed = reply.partition("\n\nSources:\n")
+        answered = result.get("answer") is not None
+        shown["reply"] = f"{words}{heading}{relative(listed)}" if answered else relative(reply)
     warnings = map(relative, result.get("warnings", ()))
     told = (text if text == shown.get("reply") else _without_detail(text) for text in warnings)
     return shown | {"warnings": list(dict.fromkeys(told))}

@@ -31,8 +31,8 @@ async def ann(engines, store):
     """A visitor without a browser."""
     ann = await Visitor.arrive(page_app(engines, store))
     yield ann
-    for run in ann.sessions.recent(ann.secret):
-        run.stop()
+    for held in ann.sessions.recent(ann.secret):
+        held.run.stop()
     await asyncio.sleep(0)
 
 

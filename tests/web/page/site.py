@@ -91,13 +91,13 @@ def ask(page, text, status="Answer: 12"):
         shows(page, "#status", status)
 
 
-def drop(page, texts):
-    script = """texts => {
+def drop(page, texts, on="body"):
+    script = """(target, texts) => {
         const dataTransfer = new DataTransfer();
         for (const name in texts) dataTransfer.items.add(new File([texts[name]], name));
-        document.dispatchEvent(new DragEvent("drop", { dataTransfer }));
+        target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
     }"""
-    page.evaluate(script, texts)
+    page.locator(on).evaluate(script, texts)
 
 
 def download(page, link):

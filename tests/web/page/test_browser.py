@@ -3,6 +3,7 @@
 import itertools
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.puppet import USUAL, says, step_of
@@ -12,6 +13,8 @@ from tests.web.page.visitor import reviewing
 MARKUP = "<img src=/fetched> ![x](/fetched) ${fetch('/fetched')} {{value}}"
 FEES = "# Fees\n\nThe deposit for a kayak is 40 euros.\n"
 TYPES = 'version = 1\n[types.policy]\ndescription = "a question about our rules"\n'
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_six_steps_by_keyboard_leave_nothing_behind(site, puppet, caplog):
@@ -140,16 +143,14 @@ def test_a_follow_up_has_its_own_address_and_shows_what_it_follows(site, puppet)
     button(page, "Follow up").click()
     shows(page, "#asked", "And doubled?")
     shows(page, "#earlier", "Six and six?")
-    shows(page, "#step-identify", "Understood as: What is twice six?")
+    expect(page.get_by_label("Understood as")).to_have_value("What is twice six?")
     page.go_back()
     shows(page, "#asked", "Six and six?")
     expect(page.get_by_label("Follow-up question")).to_be_empty()
 
     page.goto(f"{site.url}?run=gone")
-    shows(page, "#problem", "That run has expired")
+    shows(page, "#gone", "This run is gone")
     shows(page, "#recent", "And doubled?")
-    page.keyboard.press("Escape")
-    expect(page.locator("#problem")).to_be_empty()
 
 
 def test_dropped_files_outlast_a_reload_and_stay_with_their_question(site, puppet):
@@ -161,6 +162,8 @@ def test_dropped_files_outlast_a_reload_and_stay_with_their_question(site, puppe
     shows(page, "#files .unread", "this format is not read")
     ask(page, "What is the deposit for a kayak?", status=None)
     shows(page, "#problem", "Remove tool.exe first")
+    page.keyboard.press("Escape")
+    expect(page.locator("#problem")).to_be_empty()
     button(page, "Remove tool.exe").click()
     page.reload()
     page.get_by_role("radio", name="auto").check()
@@ -170,6 +173,36 @@ def test_dropped_files_outlast_a_reload_and_stay_with_their_question(site, puppe
     expect(page.locator("#files li")).to_have_count(0)
     expect(question(page)).to_be_empty()
     assert not site.holds("kayak")
+
+
+def test_files_of_one_name_and_one_dropped_on_the_follow_up_are_all_used(site, puppet):
+    puppet.respond = lambda prompt: "What is the deposit?"
+    page = site.visit()
+    for text in (FEES, "A paddle is 5 euros."):
+        drop(page, {"fees.md": text})
+    ask(page, "What is the deposit?", "Answer")
+    drop(page, {"canoes.md": "A canoe is 60 euros."}, on="#follow-up textarea")
+    shows(page, "#further-files", "canoes.md")
+    page.get_by_label("Follow-up question").fill("And canoes?")
+    button(page, "Follow up").click()
+    expect(page.locator("#given .file")).to_have_text(["fees.md", "fees (2).md", "canoes.md"])
+
+
+def test_a_double_click_on_run_does_not_stop_it(site, puppet):
+    page = site.visit()
+    question(page).fill("Six and six?")
+    button(page, "Step by step").dblclick()
+    shows(page, "#status", "The type is")
+    puppet.fault = lambda call: call.hang()
+    box = button(page, "Run to the answer").bounding_box()
+    page.mouse.move(box["x"] + box["width"] - 10, box["y"] + 10)
+    for count in (1, 2):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        expect(button(page, "Stop")).to_be_visible()
+    page.reload()
+    expect(button(page, "Stop")).to_be_visible()
+    assert not [url for url in site.requested if url.endswith("/stop")]
 
 
 def test_a_checked_answers_claims_open_their_quotes_by_keyboard(site, puppet):
@@ -192,8 +225,10 @@ def test_a_checked_answers_claims_open_their_quotes_by_keyboard(site, puppet):
 def test_doubtful_answers_wait_for_review_through_a_restart(site, puppet):
     site.engines["main"] = reviewing(site.engines["main"])
     page = site.visit()
+    page.get_by_label("Store data").check()
     for text in ("Six and six?", "Five and seven?"):
         ask(page, text, "Waiting for your review")
+        shows(page, "#kept", "This run is stored")
     calls = puppet.count
     site.stop()
     site.start()

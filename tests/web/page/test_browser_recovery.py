@@ -10,6 +10,8 @@ from tests.support.command_line import wait_until
 from tests.support.puppet import says
 from tests.web.page.site import ask, button, download, question, shows
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def slow(puppet):
@@ -38,27 +40,51 @@ def test_the_page_catches_up_after_being_offline_and_a_repeated_press_asks_once(
     assert len(puppet.asked["identify"]) == 1
 
 
-def test_a_restart_loses_neither_a_run_at_work_nor_an_answer_that_was_not_stored(
-    site, slow, puppet
-):
-    page = site.visit()
-    ask(page, "Six slow snails and six?", "Reading the question")
+def test_after_a_restart_a_stored_run_goes_on_and_another_can_be_asked_again(site, slow, puppet):
+    stored = site.visit()
+    private = stored.context.new_page()
+    private.goto(site.url)
+    ask(private, "Five and seven dingoes?")
+    stored.get_by_label("Store data").check()
+    ask(stored, "Six slow snails and six?", "Reading the question")
+    wait_until(lambda: site.holds("snails"))
     site.stop()
     site.start()
     slow.set()
-    shows(page, ".headline", "12")
+    shows(stored, ".headline", "12")
+    shows(stored, "#kept", "This run is stored")
 
-    calls = puppet.count
+    private.reload()
+    shows(private, "#gone", "Five and seven dingoes?")
+    assert len(puppet.asked["revise"]) == 10
+    assert not site.holds("dingoes")
+    button(private, "Ask again").click()
+    shows(private, ".headline", "12")
+
+
+def test_what_one_tab_does_holds_in_the_other_and_through_a_restart(site):
+    first = site.visit()
+    first.get_by_label("Store data").check()
+    ask(first, "Six and six numbats?")
+    second = first.context.new_page()
+    second.goto(first.url)
     site.stop()
-    button(page, "Agree").click()
-    shows(page, "#connection", "Cannot reach the server")
+    button(second, "Disagree").click()
+    shows(second, "#connection", "Cannot reach the server")
     site.start()
-    expect(button(page, "Agree")).to_have_attribute("aria-pressed", "true")
-    site.stop()
-    site.start()
-    page.reload()
-    assert json.loads(download(page, "JSON"))["verdict"] == "agree"
-    assert (puppet.count, site.holds("snails")) == (calls, False)
+    second.get_by_label("The right answer").fill("13")
+    button(second, "Add to feedback").click()
+    expect(first.get_by_label("The right answer")).to_have_value("13")
+    button(first, "Disagree").click()
+    assert json.loads(download(first, "JSON"))["correction"] == "13"
+
+    second.get_by_role("link", name="Stored runs").click()
+    second.once("dialog", lambda dialog: dialog.accept())
+    second.get_by_role("button", name="Delete").click()
+    shows(first, "#gone", "This run is gone")
+    second.go_back()
+    shows(second, "#gone", "This run is gone")
+    assert not site.holds("numbats")
 
 
 def test_after_a_restart_with_a_key_the_page_asks_for_it_and_goes_on(site, puppet):
@@ -114,8 +140,6 @@ def test_unticking_just_after_a_press_holds_although_the_run_ends_before_the_new
     page.get_by_label("Store data").uncheck()
     wait_until(lambda: page.wait_for_timeout(50) or len(puppet.asked["revise"]) == 5)
     assert held[0][0].request.post_data_json["keep"]
-    page.wait_for_timeout(500)
-    assert not site.holds("potoroos")
     held[0][0].fulfill(response=held[0][1])
     shows(page, "#kept", "Not stored")
-    assert not site.holds("potoroos")
+    wait_until(lambda: not site.holds("potoroos"))

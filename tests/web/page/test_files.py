@@ -25,11 +25,19 @@ async def test_a_file_serves_its_question_and_follow_up_and_no_other(ann, puppet
 
 async def test_a_stored_run_keeps_its_files_for_a_follow_up(ann, engines, store):
     await ann.ask(files=[await read(ann)], keep=True)
-    await ann.post("consent", keep=True)
     again = await Visitor.arrive(page_app(engines, store), ann.web.cookies)
     again.id = ann.id
     assert await again.sees("#given") == "fees.md"
     assert (await again.press("follow-up", question="And then?")).asked.files == ann.run.asked.files
+
+
+async def test_two_files_of_one_name_and_a_follow_ups_own_are_all_read(ann, puppet):
+    puppet.script(restate="What are the fees?")
+    first, second, third = [await read(ann, content=f"Fee {n}.".encode()) for n in (1, 2, 3)]
+    await ann.ask(files=[first, second])
+    run = await ann.press("follow-up", question="And now?", files=[third])
+    read_from = {p["file"]: p["text"] for p in run.result["knowledge"]["passages"]}
+    assert read_from == {"fees.md": "Fee 1.", "fees (2).md": "Fee 2.", "fees (3).md": "Fee 3."}
 
 
 @pytest.mark.parametrize(

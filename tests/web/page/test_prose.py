@@ -1,6 +1,11 @@
 import pytest
 
-from aurora_cot.web.page.prose import changes, formatted, with_claims
+from aurora_cot.web.page.prose import changes, formatted, laid_out
+
+
+def with_claims(text, claims):
+    [block], unplaced = laid_out(text, claims)
+    return block.pieces, unplaced
 
 
 @pytest.mark.parametrize(
@@ -28,6 +33,20 @@ def test_a_claim_is_placed_neither_in_a_program_nor_in_a_longer_number():
 def test_a_sentence_and_its_opening_verdict_are_each_marked_once():
     pieces, unplaced = with_claims("Yes, it is. Go.", [{"text": "Yes"}, {"text": "Yes, it is."}])
     assert (pieces, unplaced) == ([("Yes", 0), (", it is. ", 1), ("Go.", None)], [])
+
+
+def test_a_claim_is_found_around_its_citations_and_bold_type():
+    text = "It is **$9** [1]. Pets may stay. [2]"
+    pieces, unplaced = with_claims(text, [{"text": "It is $9."}, {"text": "Pets may stay."}])
+    assert (pieces, unplaced) == ([("It is **$9** [1]. ", 0), ("Pets may stay. [2]", 1)], [])
+
+
+@pytest.mark.parametrize("claim", ["| Wren | $65 |", "Bike: Wren; Deposit: $65."])
+def test_a_table_is_set_as_one_with_a_rows_claim_at_its_end(claim):
+    text = "Fees:\n| Bike | Deposit |\n|---|---|\n| Wren | $65 |\nThat is all."
+    (before, table, after), unplaced = laid_out(text, [{"text": claim}])
+    assert (before.pieces, after.pieces) == ([("Fees:", None)], [("That is all.", None)])
+    assert (table.rows[1], unplaced) == ([[("Wren", None)], [("$65", None), ("", 0)]], [])
 
 
 def test_a_revision_is_marked_word_by_word():

@@ -33,7 +33,6 @@ async def test_a_doubtful_answer_is_shown_but_not_given_until_it_is_reviewed(ann
 async def test_a_review_settles_the_answer_and_becomes_an_example(ann, reply, headline, example):
     await ann.ask()
     await ann.press("review", keep=True, **reply)
-    await ann.post("consent", keep=True)
     assert await ann.sees(".headline") == headline
     assert feedback.as_examples(await ann.stored()) == [{"question": "Six and six?", **example}]
 
@@ -45,6 +44,23 @@ async def test_a_review_is_given_once(ann):
     assert "another tab" in await ann.press("review", status=400, verdict="reject", keep=False)
     assert ann.run.result["answer"] == "12"
     assert await ann.stored() == []
+
+
+async def test_a_stored_answer_still_waits_after_a_restart(ann, puppet, engines, store):
+    await ann.ask(keep=True)
+    calls, again = puppet.count, await ann.after_restart(engines, store)
+    listing = await again.view(run="", tab="review")
+    assert (listing["to_review"], "Six and six?" in listing["html"]) == (1, True)
+    await again.press("review", verdict="correct", answer="13")
+    third = await again.after_restart(engines, store)
+    assert (await third.sees(".headline"), puppet.count) == ("13", calls)
+
+
+async def test_the_second_of_two_corrections_is_told_that_the_first_stands(ann):
+    await ann.ask()
+    await ann.press("review", verdict="correct", answer="13")
+    assert "another tab" in await ann.press("review", status=400, verdict="correct", answer="14")
+    assert await ann.sees(".headline") == "13"
 
 
 async def test_an_answer_waits_longer_than_other_runs_are_kept(ann, monkeypatch):

@@ -70,7 +70,9 @@ async def test_a_run_at_work_names_its_task_and_its_cost_so_far(ann, puppet):
 async def test_a_skipped_step_says_why(ann):
     run = await ann.ask(steps=3, preset="auto")
     assert run.result["skipped"]["retrieve"] in await ann.sees("#step-retrieve.skipped")
-    assert not run.complete
+    assert "Step 3 was skipped" in await ann.sees("#status")
+    assert "Run all six steps" in await ann.sees("#step-retrieve")
+    assert phases(await ann.press("again", preset="paper")) == ["done"] * 6
 
 
 async def test_the_second_step_waits_for_every_wave(ann, puppet):
@@ -79,41 +81,88 @@ async def test_the_second_step_waits_for_every_wave(ann, puppet):
     assert stepped == len((await ann.press("advance")).result["rationales"]) > 2
 
 
-@pytest.mark.parametrize("restart", [False, True])
-async def test_stop_hangs_up_and_going_on_repeats_no_finished_call(
-    ann, puppet, engines, store, restart
-):
+async def test_stop_hangs_up_and_going_on_repeats_no_finished_call(ann, puppet):
     turns = itertools.count()
     puppet.fault = lambda c: c.hang() if step_of(c.prompt) == "sample" and next(turns) > 1 else None
     await ann.start()
-    run = await ann.wait(lambda: len(ann.run.result.get("rationales", ())) == 2)
-    await ann.wait(lambda: puppet.count == 8)
+    await ann.wait(lambda: len(ann.run.result.get("rationales", ())) == 2)
+    await ann.wait(lambda: puppet.count == 8 and ann.run.result["usage"]["calls"] == 5)
     assert (await ann.sees(".card h4")).count("Sample") == 2
 
     await ann.press("stop")
     assert await asyncio.to_thread(puppet.hung_up.wait, 30)
     assert "Stopped" in await ann.sees("#status")
+    assert "5 model calls" in await ann.sees("#spent")
 
     puppet.fault = None
-    run = await (await ann.after_restart(engines, store) if restart else ann).press("advance")
+    run = await ann.press("advance")
     assert (run.result["votes"], calls(puppet)["sample"]) == ({"12": 5}, 5)
 
 
-@pytest.mark.parametrize("steps", [1, 2, 5])
-async def test_a_restart_keeps_the_steps_that_were_taken(ann, puppet, engines, store, steps):
-    await ann.ask(steps=steps)
-    again = await ann.after_restart(engines, store)
-    assert (await again.view())["html"] == (await ann.view())["html"]
-    assert (await again.press("advance")).result["usage"]["calls"] == puppet.count == 13
-
-
 async def test_a_run_stopped_before_it_began_can_go_on(ann):
-    run = ann.sessions.create("early", (await ann.ask(steps=1)).asked)
-    ann.id = ann.sessions.advance(ann.secret, run, 6).id
-    run.stop()
-    assert not (await ann.wait()).result
+    held = ann.sessions.create(ann.secret, "early", (await ann.ask(steps=1)).asked)
+    ann.id = held.run.id
+    ann.sessions.advance(held, 6)
+    held.run.stop()
+    await ann.wait()
     assert "Stopped" in await ann.sees("#status")
     assert (await ann.press("advance")).result["answer"] == "12"
+
+
+@pytest.mark.parametrize(("step", "steps"), [("identify", 1), ("revise", 5), ("revise", 6)])
+async def test_lost_calls_can_be_made_again_and_no_other_is(ann, puppet, step, steps):
+    puppet.fault = lambda call: step_of(call.prompt) == step and error(400, "Not now")
+    run = await ann.ask(steps=steps)
+    assert "lost" in phases(run) and "is done" not in await ann.sees("#status")
+    assert "Try again" in await ann.sees("#retry")
+    puppet.fault = None
+    await ann.press("retry")
+    assert (run.shown, await ann.sees("#retry, #warnings")) == (steps, "")
+    await ann.press("advance")
+    assert calls(puppet) == {"identify": 1, "sample": 5, "baseline": 1, "retrieve": 1, "revise": 5}
+    assert run.result["usage"]["calls"] == 13
+
+
+@pytest.mark.slow
+async def test_one_outage_is_one_sentence(ann, puppet):
+    puppet.fault = lambda call: step_of(call.prompt) in ("revise", "baseline") and error(500, "No")
+    await ann.ask()
+    said = await ann.sees("#warnings li")
+    assert "failing" in said and said == await ann.sees("#warnings li:first-child")
+
+
+async def test_a_bad_key_is_not_said_to_pass(ann, puppet):
+    puppet.fault = lambda call: error(401, "Bad key")
+    await ann.ask()
+    said = await ann.sees("#status")
+    assert "key" in said and "again" not in said
+
+
+@pytest.mark.parametrize("sent_before", [False, True])
+async def test_an_edit_of_the_knowledge_outlasts_a_corrected_type(ann, puppet, sent_before):
+    edit = {"knowledge": "Six is half a dozen."}
+    await ann.ask(steps=4)
+    if sent_before:
+        await ann.press("advance", steps=5, **edit)
+    await ann.press("type", question_type="open")
+    run = await ann.press("advance", **{} if sent_before else edit)
+    assert (run.result["question_type"], run.result["knowledge"]["refined"]) == (
+        "open",
+        *edit.values(),
+    )
+    assert "half a dozen" in puppet.asked["revise"][-1]
+
+
+async def test_a_follow_up_shows_how_it_was_understood_and_that_can_be_corrected(ann, puppet):
+    puppet.script(restate="What is the Wren's deposit?")
+    await ann.ask()
+    await ann.press("follow-up", question="And for the Heron?")
+    assert await ann.sees("#answer #restated") == "What is the Wren's deposit?"
+    text = (await ann.download("md")).text
+    assert all(words in text for words in ("Six and six?", "And for the Heron?", "the Wren's"))
+    run = await ann.press("again", understood="What is the Heron's deposit?")
+    assert (run.result["question"], calls(puppet)["restate"]) == ("What is the Heron's deposit?", 1)
+    assert await ann.sees("#asked") == "And for the Heron?"
 
 
 async def test_a_failure_says_how_to_go_on_and_the_step_can_be_tried_again(ann, puppet):
@@ -124,7 +173,7 @@ async def test_a_failure_says_how_to_go_on_and_the_step_can_be_tried_again(ann, 
     assert "--" not in said and "127.0.0.1" not in said
     assert phases(run)[4] == "failed"
     puppet.fault = None
-    assert await ann.press("advance") is run
+    assert await ann.press("retry") is run
     assert (run.problem, run.result["answer"]) == ("", "12")
 
 

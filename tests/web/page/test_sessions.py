@@ -15,14 +15,7 @@ usage warnings engine preset"""
 
 
 async def keep(ann, *question):
-    run = await ann.ask(*question, keep=True)
-    await ann.post("consent", keep=True)
-    return run
-
-
-@pytest.fixture
-def unattended(monkeypatch):
-    monkeypatch.setattr(sessions, "UNATTENDED_SECONDS", 0)
+    return await ann.ask(*question, keep=True)
 
 
 async def test_unticked_neither_the_run_nor_its_feedback_is_stored(ann, store):
@@ -37,38 +30,72 @@ async def test_feedback_with_the_box_ticked_stores_a_finished_run(ann):
     assert [(run.verdict, run.correction) for run in await ann.stored()] == [("disagree", "13")]
 
 
-async def test_a_run_is_stored_when_no_page_is_left_to_ask(ann, unattended):
-    await ann.ask(keep=True)
-    await asyncio.sleep(0.05)
-    assert len(await ann.stored()) == 1
-
-
-@pytest.mark.parametrize("seconds", [0, 0.05], ids=["during the run", "after it was stored"])
-async def test_an_untick_holds_whenever_it_arrives(ann, unattended, seconds):
+@pytest.mark.parametrize("ended", [False, True])
+async def test_an_untick_holds_whenever_it_arrives(ann, ended):
     earlier = await keep(ann, "Five and seven?")
-    await ann.start(keep=True)
-    if seconds:
-        await ann.wait()
-        await asyncio.sleep(seconds)
-    await ann.post("choice", keep=False, unfinished=ann.id)
-    await ann.wait()
-    await asyncio.sleep(0.05)
+    await (ann.ask if ended else ann.start)(keep=True)
+    await ann.press("choice", keep=False)
     assert [run.id for run in await ann.stored()] == [earlier.id]
 
 
 async def test_a_tick_counts_for_the_pages_run_and_no_other(ann):
-    await ann.start("Five and seven, privately?")
-    private = ann.id
+    await ann.ask("Five and seven, privately?", steps=1)
     await ann.start()
-    await ann.post("choice", keep=True, unfinished=ann.id)
-    kept, ann.id = await ann.wait(), private
-    await ann.wait()
-    await ann.post("consent", keep=True)
+    kept = await ann.press("choice", keep=True)
     assert [run.id for run in await ann.stored()] == [kept.id]
 
 
+async def test_disagreeing_again_keeps_the_right_answer(ann):
+    await keep(ann)
+    await ann.press("verdict", verdict="disagree", right_answer="13")
+    await ann.press("verdict", verdict="disagree", replaces="13")
+    assert [run.correction for run in await ann.stored()] == ["13"]
+    await ann.press("verdict", verdict="agree", replaces="13")
+    assert [run.correction for run in await ann.stored()] == [None]
+
+
+@pytest.mark.parametrize("stale", [{"verdict": "agree"}, {"right_answer": "14"}])
+async def test_a_tab_that_has_not_seen_a_right_answer_is_told_of_it(ann, stale):
+    await keep(ann)
+    await ann.press("verdict", verdict="disagree", right_answer="13")
+    assert "“13”" in await ann.press("verdict", status=400, **{"verdict": "disagree", **stale})
+    assert [run.correction for run in await ann.stored()] == ["13"]
+
+
+async def test_a_follow_up_stores_no_earlier_question_unless_the_visitor_says_so(ann, puppet):
+    puppet.script(restate="What is twice six?")
+    await ann.ask("Six and six, privately?")
+    await ann.press("follow-up", question="And doubled?", keep=True)
+    await ann.press("verdict", verdict="agree", keep=True)
+    assert await ann.stored() == []
+    assert "Store it with them" in await ann.sees("#kept")
+    await ann.press("store")
+    assert len(await ann.stored()) == 2
+
+
+async def test_deleting_a_question_deletes_the_follow_ups_that_quote_it(
+    ann, puppet, engines, store
+):
+    puppet.script(restate="What is twice six?")
+    twin = await keep(ann)
+    first = await keep(ann)
+    for _ in range(2):
+        await ann.press("follow-up", question="And doubled?", keep=True)
+    again = await ann.after_restart(engines, store)
+    assert "The 2 stored follow-ups" in (await again.view(run="", tab="stored"))["html"]
+    await again.post(f"runs/{first.id}/delete")
+    assert [run.id for run in await again.stored()] == [twin.id]
+
+
+async def test_a_run_that_another_process_removed_is_not_stored_again(ann, store):
+    await keep(ann)
+    await feedback.delete_run(store, ann.secret, ann.id)
+    await ann.press("verdict", status=404, verdict="agree", keep=True)
+    assert await ann.stored() == []
+
+
 async def test_a_store_that_fails_costs_no_answer(ann, store, monkeypatch):
-    monkeypatch.setattr(type(store), "abatch", None)
+    monkeypatch.setattr(type(store), "aput", None)
     await keep(ann)
     assert await ann.sees(".headline") == "12"
     assert "could not be stored" in await ann.sees("#kept")
@@ -101,40 +128,12 @@ async def test_a_runs_address_gives_another_visitor_nothing(ann):
     await keep(ann)
     bob = await Visitor.arrive(ann.app)
     bob.id = ann.id
-    assert "another browser" in (await bob.view())["problem"]
+    assert "gone" in await bob.sees("#gone")
     assert (await bob.download("json")).status_code == 404
     assert "Six" not in (await bob.view(run=""))["html"]
     assert (await bob.web.get("/page/runs.jsonl")).text == ""
-    await bob.post(f"runs/{ann.id}/delete")
+    await bob.post(f"runs/{ann.id}/delete", 404)
     assert len(await ann.stored()) == 1
-
-
-async def test_a_copy_restores_only_as_it_was_and_for_its_owner(ann, engines, store):
-    await ann.ask()
-    copy = (await ann.view())["copy"] | {"keep": False}
-    app = page_app(engines, store)
-    again, bob = await Visitor.arrive(app, ann.web.cookies), await Visitor.arrive(app)
-    await bob.post("restore", 404, **copy)
-    await again.post("restore", 404, **copy | {"text": copy["text"].replace("12", "13")})
-    await again.post("restore", **copy)
-    assert (await again.view(run=ann.id))["html"] == (await ann.view())["html"]
-
-
-async def test_an_untick_since_the_copy_was_made_holds(ann, engines, store, unattended):
-    await ann.ask(steps=2, keep=True)
-    again = await ann.after_restart(engines, store)
-    again.sessions.advance(again.secret, again.run, 6)
-    assert (await again.wait()).complete
-    await asyncio.sleep(0.05)
-    assert await again.stored() == []
-
-
-async def test_a_finished_copy_outranks_another_tabs_unfinished_one(ann, engines, store):
-    await ann.ask(steps=2)
-    again = await ann.after_restart(engines, store)
-    await ann.press("advance")
-    await again.post("restore", keep=False, **(await ann.view())["copy"])
-    assert await again.sees(".headline") == "12"
 
 
 async def test_one_run_can_be_stored_with_the_box_unticked(ann):
@@ -143,10 +142,14 @@ async def test_one_run_can_be_stored_with_the_box_unticked(ann):
     assert [run.id for run in await ann.stored()] == [ann.id]
 
 
-async def test_a_deleted_run_leaves_memory_too(ann):
-    await keep(ann)
+@pytest.mark.parametrize("ended", [False, True])
+async def test_a_deleted_run_stays_deleted_whatever_another_tab_presses(ann, ended):
+    await (ann.ask if ended else ann.start)(keep=True)
     await ann.post(f"runs/{ann.id}/delete")
-    assert "deleted" in (await ann.view())["problem"]
+    for action in ("store", "advance", "choice"):
+        await ann.press(action, status=404, keep=True)
+    assert "gone" in await ann.sees("#gone")
+    assert await ann.stored() == []
 
 
 async def test_an_untouched_run_is_freed(ann, monkeypatch):
@@ -161,7 +164,7 @@ async def test_an_untouched_run_is_freed(ann, monkeypatch):
 async def test_memory_holds_a_bounded_number_of_runs(ann, monkeypatch):
     monkeypatch.setattr(sessions, "MAX_RUNS", 2)
     runs = [await ann.ask(f"{n} and six?", steps=1) for n in range(3)]
-    assert ann.sessions.recent(ann.secret) == [runs[2], runs[1]]
+    assert [held.run for held in ann.sessions.recent(ann.secret)] == [runs[2], runs[1]]
 
 
 async def test_a_visitor_has_a_bounded_number_of_runs_at_work(ann, puppet, monkeypatch):

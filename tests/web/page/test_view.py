@@ -5,8 +5,9 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
 from aurora_cot.graph.setup import Setup
+from aurora_cot.presenter import Summary
+from aurora_cot.storage import feedback
 from aurora_cot.web.page import view
-from aurora_cot.web.page.summary import Summary
 from tests.support.puppet import says, step_of
 from tests.support.scripted import error
 from tests.web.page.visitor import reviewing
@@ -58,11 +59,11 @@ async def test_the_answer_says_how_far_to_trust_it_on_screen_and_in_the_download
     for change, words in [
         ({"calibrated": False}, "not calibrated"),
         ({}, "Not grounded"),
-        ({"calibrated": True}, "Calibrated on"),
+        ({"calibrated": True}, "is calibrated"),
         ({"grounded": True}, "documents support"),
-        ({"tie": True}, "A tie"),
+        ({"tie": True}, "a tie"),
         ({"answered_by": "escalation"}, "a stronger model gave this answer"),
-        ({"confidence": 0.3}, "Low, 30%"),
+        ({"confidence": 0.3}, "30%, low"),
         ({"answer": None, "votes": {}, "reply": "Nothing was read."}, "Nothing was read."),
         ({"answer": None, "answer_status": "low_confidence"}, "Too uncertain"),
     ]:
@@ -125,7 +126,7 @@ async def test_a_long_reply_that_is_yet_to_be_checked_shows_as_a_draft(ann, pupp
     ann.sessions.engines["main"] = reviewing(ann.sessions.engines["main"])
     await ann.ask("Why are there tides?", preset="auto", question_type="long-form", steps=2)
     assert (await ann.sees("#writing, #draft")).startswith(
-        "Tides rise twice a day. This is a draft"
+        "Tides rise twice a day. This is an unchecked draft"
     )
 
 
@@ -149,19 +150,68 @@ async def test_a_choice_is_spelled_out(ann, puppet):
     assert "Answer: `(B) a fresh loaf`" in (await ann.download("md")).text
 
 
-async def test_no_path_of_the_server_shows(ann, engines, tmp_path):
-    run = await ann.ask()
-    engines["main"] = engines["main"].model_copy(update={"sources": (str(tmp_path),)})
-    (path := tmp_path / "leave.md").write_text("Ten days.", encoding="utf-8")
-    passage = {"text": "Ten days.", "title": "leave", "source": str(path), "own": True}
-    run.result |= {
-        "reply": f"Ten.\n\nSources:\n- leave, {path}",
+async def test_a_stored_run_shows_no_path_of_a_folder_that_was_served_then(ann, store, tmp_path):
+    passage = {"text": "Ten days.", "title": "leave", "source": str(tmp_path / "leave.md")}
+    old = (await ann.ask()).result | {
+        "reply": f"Ten.\n\nSources:\n- leave, {passage['source']}",
         "knowledge": {"model": "", "refined": "", "passages": [passage]},
         "warnings": [f"{tmp_path / 'scan.pdf'} has no text."],
     }
-    for shown in await screen_and_download(ann):
+    ann.id = await feedback.keep_run(store, ann.secret, old)
+    exported = (await ann.web.get("/page/runs.jsonl")).text
+    for shown in (*await screen_and_download(ann), (await ann.download("json")).text, exported):
         assert "leave.md" in shown and "scan.pdf" in shown
         assert str(tmp_path) not in shown
+
+
+FEES = {"text": "Keys cost $5. Bikes cost $40.", "title": "", "source": "fees.md", "number": 2}
+BIKES = {"text": "It is $40.", "verdict": "supported", "quote": "Bikes cost $40.", "passage": FEES}
+
+
+async def test_a_cited_reply_comes_first_and_each_mark_leads_to_its_quote(ann):
+    (await ann.ask()).result |= {
+        "answer": "It is $40.",
+        "reply": "It is $40 [2]. See a[7].\n\nSources:\n[2] fees.md",
+        "answer_claims": [BIKES],
+        "knowledge": {"model": "", "refined": "", "passages": [FEES]},
+        "votes": {"It is $40.": 1},
+        "rationales": [{"text": "It is $40 [2].", "answer": "It is $40."}],
+    }
+    assert await ann.sees(".headline, .chart") == ""
+    assert await ann.sees(".supported a[href='#source-2']") == "2"
+    assert await ann.sees("#source-2") == "2 Bikes cost $40.fees.md"
+    assert "a[7]" in await ann.sees(".reply")
+    assert "- [2] is from `fees.md`\n  - `Bikes cost $40.`" in (await ann.download("md")).text
+
+
+async def test_a_typed_answer_shows_each_fields_quote(ann):
+    field = {"value": 40, "verdict": "supported", "quote": BIKES["quote"], "passage": FEES}
+    blank = dict.fromkeys(field)
+    (await ann.ask()).result |= {"answer_fields": {"fees[0].price": field, "term": blank}}
+    assert (
+        await ann.sees("#fields .supported") == "fees[0].price40Bikes cost $40.Supported · fees.md"
+    )
+    assert "`fees[0].price: 40`\n  - `Bikes cost $40.`" in (await ann.download("md")).text
+
+
+@pytest.mark.parametrize(
+    "withheld",
+    [
+        {"answer_status": "rejected", "reply": "It was rejected.", "answer_claims": [BIKES]},
+        {"answer": None, "answer_status": "declined", "reply": "No. It wrote:\n\nIt is $40."},
+    ],
+)
+async def test_a_guess_that_was_not_given_is_labelled_and_has_no_tick(ann, withheld):
+    (await ann.ask()).result |= withheld
+    assert "It is $40." in await ann.sees("#rejected")
+    assert "$40" not in await ann.sees("#outcome > :not(#rejected)")
+    assert await ann.sees("#outcome .supported, .winner") == ""
+    assert "## Rejected" in (await ann.download("md")).text
+
+
+async def test_a_pasted_table_is_shown_as_one(ann):
+    await ann.ask("Add these:\n\n| a | b |\n| - | - |\n| 6 | 6 |", steps=1)
+    assert (await ann.sees("#asked td"), "|" in await ann.sees("#asked")) == ("6 6", False)
 
 
 @pytest.mark.parametrize(("numbered", "original"), [(False, None), (True, "b")])

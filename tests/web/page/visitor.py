@@ -12,7 +12,7 @@ from aurora_cot.web.page import mount_page
 
 def page_app(engines, store):
     app = FastAPI()
-    mount_page(app, engines, lambda: store)
+    mount_page(app, engines, store)
     return app
 
 
@@ -37,8 +37,12 @@ class Visitor:
         return self
 
     @property
+    def held(self):
+        return next((h for h in self.sessions.recent(self.secret) if h.run.id == self.id), None)
+
+    @property
     def run(self):
-        return self.sessions.find(self.secret, self.id)
+        return self.held and self.held.run
 
     async def post(self, path, status=200, **values):
         reply = await self.web.post(f"/page/{path}", json={"new_id": uuid.uuid4().hex, **values})
@@ -60,7 +64,7 @@ class Visitor:
         return await self.post(f"runs/{self.id}/{action}", **values) or await self.wait()
 
     async def wait(self, until=lambda: False):
-        while self.run.busy and not until():
+        while self.held.changing and not until():
             await asyncio.sleep(0.01)
         return self.run
 
@@ -72,11 +76,14 @@ class Visitor:
         return " ".join(word for part in page.select(selector) for word in part.text.split())
 
     async def after_restart(self, engines, store):
-        """The same visitor on a new server, which has been given this run's copy."""
-        copy = (await self.view())["copy"]
+        """The same visitor on a new server. The old one's work is cut off as by a kill."""
+        for held in self.sessions.recent(self.secret):
+            await self.sessions.save(held)
+            held.keep = False
+            held.run.stop()
+            await held.run.rested(30)
         again = await Visitor.arrive(page_app(engines, store), self.web.cookies)
         again.id = self.id
-        await again.post("restore", keep=False, **copy)
         return again
 
     async def download(self, suffix):

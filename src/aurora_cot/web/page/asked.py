@@ -2,25 +2,29 @@
 
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, field_validator
 
 from aurora_cot.core.errors import InputError
 from aurora_cot.core.settings import Preset
 from aurora_cot.core.state import Turn
-from aurora_cot.nodes.begin import MAX_TEXT_CHARACTERS, check_question
+from aurora_cot.nodes.begin import MAX_TEXT_CHARACTERS, MAX_TURNS, check_question
 from aurora_cot.storage.feedback import StoredRun
-from aurora_cot.web.page.files import File, check_files
+from aurora_cot.web.page.files import File, check_files, named_apart
 
 
 class Asked(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
     question: str
     engine: str
     preset: Preset
     earlier_turns: list[Turn] = []
+    follows: list[str] = []
+    """The ids of the runs that those turns are from."""
+    understood: str | None = None
+    """The visitor's own restatement of a follow-up, in place of the model's."""
     files: list[File] = []
     answer_to_check: str | None = None
+
+    _named_apart = field_validator("files")(named_apart)
 
     @classmethod
     def of(cls, stored: StoredRun) -> Self:
@@ -42,6 +46,26 @@ class Asked(BaseModel):
     def title(self) -> str:
         return self.question.strip() or self.answer_to_check or ""
 
+    def followed_by(self, run_id: str, reply: str, question: str, files: list[File]) -> "Asked":
+        exchange = [
+            Turn(role="user", content=self.understood or self.question),
+            Turn(role="assistant", content=reply),
+        ]
+        return Asked(
+            question=question,
+            engine=self.engine,
+            preset=self.preset,
+            earlier_turns=[*self.earlier_turns, *exchange][-MAX_TURNS:],
+            follows=[*self.follows, run_id],
+            files=[*self.files, *files],
+        )
+
+    def quotes(self, run_id: str, earlier: "Asked") -> bool:
+        """Whether this follows on from that run. Release 0.1 stored the turns without their ids."""
+        if self.follows:
+            return run_id in self.follows
+        return Turn(role="user", content=earlier.question) in self.earlier_turns
+
     def check(self) -> None:
         check_files(self.files)
         checking = self.answer_to_check is not None
@@ -50,7 +74,7 @@ class Asked(BaseModel):
         if len(self.answer_to_check or "") > MAX_TEXT_CHARACTERS:
             raise InputError(f"The answer is over the limit of {MAX_TEXT_CHARACTERS:,} characters.")
         if self.question.strip():
-            check_question(self.question)
+            check_question(self.question if self.understood is None else self.understood)
         elif not checking:
             raise InputError("Type a question first, or pick an example.")
         elif not self.files:
@@ -58,13 +82,12 @@ class Asked(BaseModel):
 
     def graph_input(self) -> dict[str, Any]:
         return self.documents | {
-            "question": self.question.strip(),
-            "earlier_turns": self.earlier_turns,
+            "question": (self.understood or self.question).strip(),
+            "earlier_turns": [] if self.understood else self.earlier_turns,
             "answer_to_check": self.answer_to_check,
         }
 
     def record(self) -> dict[str, Any]:
         """What a result keeps of this: the files' names, and not their text."""
-        return self.model_dump(
-            exclude={"engine": True, "preset": True, "files": {"__all__": {"passages"}}}
-        )
+        asked = self.model_dump(exclude={"files": {"__all__": {"passages"}}})
+        return {"engine": asked.pop("engine"), "preset": asked.pop("preset"), "asked": asked}

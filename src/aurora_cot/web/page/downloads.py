@@ -5,38 +5,34 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
+from aurora_cot.presenter import Summary
+from aurora_cot.presenter.markdown import as_markdown
 from aurora_cot.web.page.actions import OpenRun
-from aurora_cot.web.page.markdown import as_markdown
-from aurora_cot.web.page.privacy import Owner
-from aurora_cot.web.page.problems import Gone
-from aurora_cot.web.page.run import Run
+from aurora_cot.web.page.privacy import Gone, Owner
+from aurora_cot.web.page.run import Run, is_complete
 from aurora_cot.web.page.sessions import AppSessions
-from aurora_cot.web.page.summary import summarise
-from aurora_cot.web.visitors import folders_of, public
+from aurora_cot.web.visitors import public
 
 router = APIRouter(prefix="/page")
 
 
 @router.get("/runs/{run_id}.json")
-async def as_json(sessions: AppSessions, run: OpenRun) -> Response:
-    text = json.dumps(
-        public(_result(run), folders_of(sessions.engines)), indent=2, ensure_ascii=False
-    )
+async def as_json(held: OpenRun) -> Response:
+    text = json.dumps(_result(held.run), indent=2, ensure_ascii=False)
     return _attachment(f"{text}\n", "aurora-run.json", "application/json")
 
 
 @router.get("/runs/{run_id}.md")
-async def as_text(sessions: AppSessions, run: OpenRun) -> Response:
-    text = as_markdown(summarise(_result(run), sessions.engines))
-    return _attachment(text, "aurora-run.md", "text/markdown")
+async def as_text(held: OpenRun) -> Response:
+    return _attachment(as_markdown(Summary(_result(held.run))), "aurora-run.md", "text/markdown")
 
 
 @router.get("/runs.jsonl")
 async def export(owner: Owner, sessions: AppSessions) -> Response:
     rows = (
-        public(run.result, folders_of(sessions.engines))
+        public(run.result)
         | {"verdict": run.verdict, "correction": run.correction, "created": run.created.isoformat()}
-        for run in await sessions.stored(owner)
+        for run in filter(is_complete, await sessions.stored(owner))
     )
     text = "".join(f"{json.dumps(row)}\n" for row in rows)
     return _attachment(text, "aurora-runs.jsonl", "application/x-ndjson")

@@ -6,6 +6,8 @@ server holds a file's text only inside its owner's run.
 
 import asyncio
 from collections.abc import Sequence
+from itertools import chain, count
+from os.path import splitext
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
@@ -41,6 +43,17 @@ class File(BaseModel):
     def documents(self) -> list[dict[str, Any]]:
         names = dict.fromkeys(("title", "source", "file"), self.name)
         return [passage.model_dump(exclude_none=True) | names for passage in self.passages]
+
+
+def named_apart(files: list[File]) -> list[File]:
+    """A second "a.md" becomes "a (2).md", so that each citation leads to one file."""
+    named: dict[str, File] = {}
+    for file in files:
+        stem, suffix = splitext(file.name)  # noqa: PTH122 (a name is no path)
+        others = (f"{stem} ({number}){suffix}" for number in count(2))
+        name = next(name for name in chain([file.name], others) if name not in named)
+        named[name] = file.model_copy(update={"name": name})
+    return list(named.values())
 
 
 def check_files(files: Sequence[File]) -> None:

@@ -1,7 +1,7 @@
 """Puts the page on a FastAPI app."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -12,24 +12,21 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from aurora_cot.core.errors import InputError
 from aurora_cot.graph.setup import Setup
 from aurora_cot.web.page import actions, downloads, files, screens
-from aurora_cot.web.page.copies import Copies
-from aurora_cot.web.page.privacy import HEADERS
-from aurora_cot.web.page.problems import Gone
+from aurora_cot.web.page.privacy import HEADERS, Gone
 from aurora_cot.web.page.sessions import Sessions
 from aurora_cot.web.replies import AsciiJSON
 from aurora_cot.web.visitors import explain
 
 
-def mount_page(app: FastAPI, engines: Mapping[str, Setup], store: Callable[[], BaseStore]) -> None:
+def mount_page(app: FastAPI, engines: Mapping[str, Setup], store: BaseStore) -> None:
     """Serve the page at the app's root. Call this last: it takes every path that is left.
 
     Args:
         engines: What a visitor may pick from, by display name. The first is the default.
-        store: Gives the open store, where the runs that visitors choose to keep go.
+        store: Where the runs that visitors choose to keep go.
     """
     page = FastAPI(openapi_url=None, default_response_class=AsciiJSON)
     page.state.sessions = Sessions(engines, store)
-    page.state.copies = Copies(store)
     page.state.readers = asyncio.Semaphore(files.READERS_AT_ONCE)
     for routes in (screens, actions, files, downloads):
         page.include_router(routes.router)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request, Response
 
-from aurora_cot.web.page.problems import Gone
+from aurora_cot.core.errors import InputError
 
 COOKIE = "aurora_visitor"
 
@@ -21,6 +21,10 @@ HEADERS = {
 
 _SECRET = re.compile(r"[\w-]{43}", re.ASCII)
 _YEAR = 365 * 24 * 60 * 60
+
+
+class Gone(InputError):
+    """The server has no such thing for this visitor."""
 
 
 async def _visitor(request: Request) -> str:

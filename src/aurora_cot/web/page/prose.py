@@ -3,9 +3,15 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
-from typing import Any
+from typing import Any, NamedTuple
+
+from markdown_it import MarkdownIt
+
+from aurora_cot.presenter.citations import MARK
 
 Stretches = Iterator[tuple[str, str]]
+Pieces = list[tuple[str, int | None]]
+"""A text in pieces, each with the index of the claim that it makes, if it makes one."""
 
 _LONGEST_COMPARISON = 2000
 
@@ -14,13 +20,22 @@ _MARKS = re.compile(
     r"^[ \t]*```[\w+#-]*[ \t]*\n(?P<program>(?s:.*?))(?:\n?[ \t]*```\n*|\Z)"
     r"|`(?P<code>[^`\n]+)`"
     r"|(?<![\w)*])\*\*(?P<strong>[^\s*](?:[^*\n]*[^\s*])?)\*\*(?![\w(])"
-    r"|^#{2,6} +(?P<heading>.+)",
+    r"|^#{2,6} +(?P<heading>.+)"
+    rf"|(?P<citation>{MARK})",
     re.MULTILINE,
 )
+_TABLES = MarkdownIt("zero").enable(["table", "fence"])
+
+
+class Block(NamedTuple):
+    """Running text, or a table's rows of cells."""
+
+    pieces: Pieces
+    rows: list[list[Pieces]]
 
 
 def formatted(text: str) -> Stretches:
-    """Stretches marked 'program', 'code', 'strong', 'heading' or 'plain'."""
+    """Stretches marked 'program', 'code', 'strong', 'heading', 'citation' or 'plain'."""
     start = 0
     for match in _MARKS.finditer(text):
         mark = str(match.lastgroup)
@@ -30,26 +45,78 @@ def formatted(text: str) -> Stretches:
     yield "plain", text[start:]
 
 
-def with_claims(
-    text: str, claims: Sequence[Mapping[str, Any]]
-) -> tuple[list[tuple[str, int | None]], list[int]]:
-    """The text in pieces, each with its claim's index if it is one; and the claims not in it."""
-    pieces: list[tuple[str, int | None]] = []
-    unplaced, start, last = [], 0, 0
+def laid_out(text: str, claims: Sequence[Mapping[str, Any]] = ()) -> tuple[list[Block], list[int]]:
+    """The text with each claim in its place, and the indexes of the claims that have none."""
+    unplaced = {number: claim["text"] for number, claim in enumerate(claims)}
+    blocks = [
+        Block(_placed(part, unplaced), [])
+        if isinstance(part, str)
+        else Block([], [_placed_in_row(row, unplaced if n else {}) for n, row in enumerate(part)])
+        for part in _parts(text)
+        if part
+    ]
+    return blocks, list(unplaced)
+
+
+def _parts(text: str) -> Iterator[str | list[list[str]]]:
+    """The text between its Markdown tables, and each table's cells."""
+    lines, done = text.split("\n"), 0
+    rows: list[list[str]] | None = None
+    for token in _TABLES.parse(text.replace("\r", " ")) if "|" in text else ():
+        if token.type == "table_open" and token.map:
+            yield "\n".join(lines[done : token.map[0]]).strip("\n")
+            rows, done = [], token.map[1]
+        elif rows is None:
+            continue
+        elif token.type == "tr_open" and token.map and "|" not in lines[token.map[0]]:
+            # Markdown takes a line of prose straight after a table for one more row.
+            done = token.map[0]
+            yield rows
+            rows = None
+        elif token.type == "tr_open":
+            rows.append([])
+        elif token.type == "inline":
+            rows[-1].append(token.content)
+        elif token.type == "table_close":
+            yield rows
+            rows = None
+    yield "\n".join(lines[done:]).strip("\n")
+
+
+def _placed_in_row(cells: list[str], unplaced: dict[int, str]) -> list[Pieces]:
+    """A claim that holds all of a row's cells is marked at its end."""
+    words = [cell.strip("* ") for cell in cells]
+    whole = [n for n, claim in unplaced.items() if any(words) and all(w in claim for w in words)]
+    for number in whole:
+        del unplaced[number]
+    row = [_placed(cell, unplaced) for cell in cells]
+    row[-1] += [("", number) for number in whole]
+    return row
+
+
+def _placed(text: str, unplaced: dict[int, str]) -> Pieces:
+    pieces: Pieces = []
+    start = last = 0
     programs = [match.span() for match in _MARKS.finditer(text) if match.lastgroup == "program"]
-    for number, claim in enumerate(claims):
-        # Not within a longer word or number, which would be marked for what it does not say.
-        whole = re.compile(rf"(?<![a-zA-Z\d]){re.escape(claim['text'])}(?![a-zA-Z\d]|[.,]\d) *")
+    for number, claim in list(unplaced.items()):
         # A sentence may hold the claim before it, such as its opening "Yes", and gets the rest.
-        for match in whole.finditer(text, last):
+        for match in _pattern(claim).finditer(text, last):
             if match.end() > start and not any(a <= match.start() < b for a, b in programs):
                 last = max(match.start(), start)
                 pieces += [(text[start:last], None), (text[last : match.end()], number)]
                 start = match.end()
+                del unplaced[number]
                 break
-        else:
-            unplaced.append(number)
-    return [piece for piece in (*pieces, (text[start:], None)) if piece[0]], unplaced
+    return [piece for piece in (*pieces, (text[start:], None)) if piece[0]]
+
+
+def _pattern(claim: str) -> re.Pattern[str]:
+    """The claim with or without citations and bold type, but not within a longer word or number."""
+    words = re.findall(r"\w+|\S", re.sub(rf"{MARK}|\*\*", "", claim)) or [claim]
+    said = rf"(?:\s|\*\*|{MARK})*".join(map(re.escape, words))
+    return re.compile(
+        rf"(?:\*\*)?(?<![a-zA-Z\d]){said}(?![a-zA-Z\d]|[.,]\d)(?:\*\*)?(?: ?{MARK})* *"
+    )
 
 
 def changes(before: str, after: str) -> Stretches:

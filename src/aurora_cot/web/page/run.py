@@ -1,138 +1,166 @@
-"""One question on the page: the real graph, advanced a superstep at a time, in memory alone."""
+"""One question on the page: what was asked, what the visitor chose, and how far it has got."""
 
 import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any, Self, cast
+from typing import Any, Self
 
-from langchain_core.runnables import RunnableConfig
-from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from aurora_cot.core.errors import InputError
 from aurora_cot.core.settings import Settings
-from aurora_cot.graph.builder import Graph
-from aurora_cot.graph.setup import Setup
-from aurora_cot.graph.wiring import wire
-from aurora_cot.nodes.events import DRAFT_SINK
+from aurora_cot.nodes.run import Dependencies
 from aurora_cot.storage.feedback import StoredRun, Verdict
 from aurora_cot.web.page import steps
 from aurora_cot.web.page.asked import Asked
-from aurora_cot.web.page.problems import Setbacks
-from aurora_cot.web.page.results import DRAFTS, result_so_far
-from aurora_cot.web.visitors import discreet, explain
+from aurora_cot.web.page.calls import Calls
+from aurora_cot.web.page.thread import Thread
+from aurora_cot.web.visitors import explain, folders_of, public
 
 ALL_STEPS = len(steps.STEPS)
 
-_REWRITTEN = "The refined knowledge was edited on the page, and the revisions rest on that text."
+_EDIT_USED = "The refined knowledge was edited on the page, and the revisions rest on that text."
+_EDIT_UNUSED = "Your edit of the knowledge was not used, since nothing was revised."
+
+
+class Choices(BaseModel):
+    """What the visitor has asked of a run since its question."""
+
+    wanted: int = 0
+    """How many steps to show."""
+    going: bool = False
+    """Whether it should be at work. After a restart it is not, until its page is opened."""
+    question_type: str | None = None
+    knowledge: str | None = None
+    """Their text, in place of the refined knowledge."""
 
 
 class Run:
-    def __init__(self, run_id: str, asked: Asked, setup: Setup | None) -> None:
-        self.id = run_id
-        self.asked = asked
-        self.correction: str | None = None
-        """The type that the visitor chose, if they did."""
-        self.result: dict[str, Any] = {}
-        """The result, or as much of it as there is so far."""
-        self.wanted = 0
-        """How many steps the visitor has asked to see."""
+    def __init__(self, run_id: str, asked: Asked, deps: Dependencies | None) -> None:
+        """`deps` is None for a stored run whose engine the server no longer has."""
+        self.id, self.asked, self.deps = run_id, asked, deps
+        self.chosen = Choices()
+        self.result: dict[str, Any] = {"question": asked.question, **asked.record()}
+        """As much of it as there is so far, as a visitor may see it."""
         self.finished = [False] * ALL_STEPS
-        self.under_way = [steps.STEPS[0]]
-        """Empty once the graph has ended."""
-        self.busy = False
+        self.verdict: Verdict | None = None
+        self.right_answer: str | None = None
+        """What a visitor who disagreed says that it is."""
         self.problem = ""
         self.setback = ""
         """Why a call is being tried again."""
         self.doing = ""
         """What the latest node is at, where that says more than its step does."""
-        self.writing = ""
-        """As much of a long reply as has been written."""
-        self.keep = False
-        """Whether it is yet to be stored, once it has ended."""
-        self.stored = False
-        self.verdict: Verdict | None = None
-        self.right_answer: str | None = None
-        """What a visitor who disagreed says that it is."""
+        self.writing, self.is_draft = "", False
+        """As much of the reply as has been written, and whether it may yet be withheld."""
         self.change = asyncio.Event()
         """Set at the next change, and then replaced."""
-        self.saver = InMemorySaver() if setup else None
-        self.config: RunnableConfig = {"configurable": {"thread_id": run_id, "checkpoint_ns": ""}}
-        self._graph = wire(discreet(setup.deps()), self.saver) if setup else None
-        self._state: dict[str, Any] = {}
-        self._pause: Mapping[str, Any] = {}
+        self.on_progress: Callable[[], None] = lambda: None
+        """Called whenever there is more to store."""
+        self._calls = Calls(self._progressed)
+        self._thread: Thread | None = None
         self._review: dict[str, str] | None = None
-        self._type_used: str | None = None
         self._task: asyncio.Task[None] | None = None
 
     @classmethod
-    def ended(cls, run_id: str, asked: Asked, result: dict[str, Any]) -> Self:
-        run = cls(run_id, asked, None)
-        run.result, run.under_way = result, []
-        run.wanted, run.finished = ALL_STEPS, [True] * ALL_STEPS
-        run._type_used = result["question_type"]
+    async def reopen(cls, stored: StoredRun, asked: Asked, deps: Dependencies | None) -> Self:
+        run, progress = cls(stored.id, asked, deps), stored.progress or {}
+        run.result = public(stored.result)
+        run.verdict, run.right_answer = stored.verdict, stored.correction
+        run.chosen = Choices(**progress.get("chosen", {"wanted": ALL_STEPS}))
+        if _EDIT_USED in run.result["warnings"]:
+            run.chosen.knowledge = run.result["knowledge"]["refined"]
+        run._calls = Calls(run._progressed, progress.get("calls", ()))
+        run.finished = [is_complete(stored)] * ALL_STEPS
+        if deps and not run.complete:
+            run._thread = Thread(deps, run._calls, progress["checkpoint"])
+            await run._catch_up(run._thread)
         return run
 
-    @classmethod
-    def reopen(cls, stored: StoredRun) -> Self:
-        run = cls.ended(stored.id, Asked.of(stored), stored.result)
-        run.verdict, run.right_answer, run.stored = stored.verdict, stored.correction, True
-        return run
+    def progress(self) -> dict[str, Any] | None:
+        """What a server needs, beside the result, to go on with this run."""
+        if self.complete and not self.can_retry:
+            return None
+        return {
+            "complete": self.complete,
+            "chosen": self.chosen.model_dump(),
+            "calls": self._calls.saved(),
+            "checkpoint": self._thread and self._thread.packed(),
+        }
+
+    @property
+    def busy(self) -> bool:
+        return self._task is not None
 
     @property
     def shown(self) -> int:
-        return min(self.wanted, [*self.finished, False].index(False))
+        return min(self.chosen.wanted, [*self.finished, False].index(False))
 
     @property
     def complete(self) -> bool:
         return self.shown == ALL_STEPS
 
     @property
+    def under_way(self) -> list[str]:
+        """The names of the steps that the graph is at."""
+        thread = self._thread
+        return steps.under_way(thread.state, thread.due) if thread else []
+
+    @property
     def awaits_review(self) -> bool:
-        return "verdicts" in self._pause and not self._review
+        return bool(self._thread and "verdicts" in self._thread.pause and not self._review)
+
+    @property
+    def awaits_revision(self) -> bool:
+        """Whether the revisions come next, so that the knowledge can still be edited."""
+        return self.under_way == ["revise"] and not self.result["revisions"]
 
     @property
     def outdated(self) -> bool:
         """Whether the visitor corrected the type after the run had gone on with another."""
-        return self._type_used is not None and self.correction not in (None, self._type_used)
+        settled = self.finished[0] and not (self._thread and "confirm" in self._thread.due)
+        return settled and self.chosen.question_type not in (None, self.result["question_type"])
 
     @property
-    def awaits_revision(self) -> bool:
-        """Whether it rests between refinement and revision, where the knowledge can be edited."""
-        due = [step.name for step in self.under_way]
-        return due == ["revise"] and not (self.busy or self.result["revisions"])
+    def can_retry(self) -> bool:
+        """Whether a call or a source was lost, and nobody has judged the answer as it is."""
+        return bool(self.deps and self.result.get("degraded") and not self.verdict)
 
-    def advance(self, count: int, then: Callable[[Self], None]) -> None:
+    def advance(self, count: int) -> None:
         """Work in the background until that many steps have their output."""
-        self.wanted = max(self.wanted if self.busy else self.shown, count)
+        if self.deps is None:
+            raise InputError("This server no longer has that engine; ask again with another.")
+        self.chosen.wanted = max(self.chosen.wanted if self.busy else self.shown, count)
         if not self.busy:
-            self.busy, self.problem = True, ""
-            self._task = asyncio.create_task(self._work())
-            self._task.add_done_callback(lambda _: self._rest(then))
-        self.announce()
+            self.chosen.going, self.problem = True, ""
+            self._thread = self._thread or Thread(self.deps, self._calls)
+            self._task = asyncio.create_task(self._work(self._thread))
+            self._task.add_done_callback(self._rest)
+        self._progressed()
+
+    def rewind(self) -> None:
+        """Go back to the question. Of the calls, only the lost ones will be made again."""
+        self._calls.release()
+        self._thread, self.finished, self.writing = None, [False] * ALL_STEPS, ""
 
     def review(self, reply: dict[str, str]) -> None:
         """Give the graph this reply to its pause, when the run next advances."""
         self._review = reply
 
     async def rewrite_knowledge(self, text: str) -> None:
-        """Put the visitor's text in place of the refined knowledge, and say so in the result."""
-        knowledge = self.result.get("knowledge", {})
-        if text.split() == knowledge.get("refined", "").split():
+        if text.split() == self.result.get("knowledge", {}).get("refined", "").split():
             return
         if not text:
             raise InputError("Write the facts that the rationales should be revised against.")
-        if not (self._graph and self.awaits_revision):
+        if self.busy or not (self._thread and self.awaits_revision):
             raise InputError("The knowledge can be edited only before the revisions are made.")
-        free = {"calls": 0, "input_tokens": 0, "output_tokens": 0, "warnings": [_REWRITTEN]}
-        entry = self._state["ledger"][-1] | free
-        update = {"knowledge": knowledge | {"refined": text}, "ledger": [entry]}
-        await self._graph.aupdate_state(self.config, update, as_node="refine")
-        await self.catch_up()
+        self.chosen.knowledge = text
+        await self._catch_up(self._thread)
 
     def stop(self) -> None:
-        """Cancel the calls under way. Those that have finished are not made again."""
+        """Cancel the calls under way."""
+        self.chosen.going = False
         if self._task and not self._task.cancelling():
             self._task.cancel()
 
@@ -147,99 +175,85 @@ class Run:
                 while self.busy:
                     await self.change.wait()
 
-    async def catch_up(self) -> None:
-        """Read from the checkpoint where the graph stands."""
-        snapshot = await self._graph.aget_state(self.config) if self._graph else None
-        if not snapshot or not snapshot.created_at:
-            return
-        # Unlike `next`, the tasks include those of an unfinished superstep that are done.
-        due = [task.name for task in snapshot.tasks]
-        self._state = dict(snapshot.values)
-        self._pause = snapshot.interrupts[0].value if snapshot.interrupts else {}
-        self.finished = steps.finished(self._state, due)
-        self.under_way = steps.under_way(self._state, due)
-        if self.finished[0] and "confirm" not in due:
-            self._type_used = self._type_used or self._state["kind"]
-        if not due and (review := self._state.get("answer_review")):
-            self.verdict = "agree" if review["verdict"] == "accept" else "disagree"
-            self.right_answer = self._state["answer"] if review["verdict"] == "correct" else None
-        self._publish()
-
-    async def _work(self) -> None:
+    async def _work(self, thread: Thread) -> None:
+        settings = Settings(
+            preset=self.asked.preset,
+            baseline=not self.asked.answer_to_check,
+            confirm=self.chosen.wanted == 1,
+        )
         try:
-            await self.catch_up()
-            while self._graph and self.shown < self.wanted and not self.awaits_review:
-                await self._superstep(self._graph)
-                await self.catch_up()
+            await self._catch_up(thread)
+            while self.shown < self.chosen.wanted and not self.awaits_review:
+                self.doing = ""
+                given = self._input(thread)
+                async for event in thread.superstep(given, settings, self._draft, self._setback):
+                    self._hear(event)
+                await self._catch_up(thread)
         except Exception as error:
             if self.awaits_review and isinstance(error, ValidationError):
                 reason = error.errors()[0]["msg"].removeprefix("Value error, ")
                 self.problem = f"That will not do: {reason}."
             else:
                 self.problem = explain(error)
+        self.chosen.going = False
 
-    def _rest(self, then: Callable[[Self], None]) -> None:
-        self.busy, self.setback, self._task = False, "", None
-        if not self.under_way:
-            self._graph, self.saver, self._state = None, None, {}
-        then(self)
-        self.announce()
+    def _rest(self, _: object) -> None:
+        self.setback, self._task = "", None
+        if self.complete:
+            self._thread = None
+        if not self.chosen.going:  # else the server is stopping, and its record stays as it is
+            self._progressed()
 
-    async def _superstep(self, graph: Graph) -> None:
-        self.doing = ""
-        async for inside, mode, event in graph.astream(
-            self._input(),
-            {
-                "configurable": self.config["configurable"] | {DRAFT_SINK: self._note_writing},
-                "callbacks": [Setbacks(self._note_setback)],
-            },
-            context=Settings(
-                preset=self.asked.preset,
-                baseline=not self.asked.answer_to_check,
-                confirm=self.wanted == 1,
-            ),
-            stream_mode=["updates", "custom"],
-            interrupt_after="*",
-            durability="sync",
-            subgraphs=True,
-        ):
-            if mode == "custom":
-                self._hear(cast("Mapping[str, Any]", event))
-            elif not inside:
-                self._preview(cast("Mapping[str, Any]", event))
-
-    def _input(self) -> Any:
-        if not self._state:
-            return self.asked.graph_input() | {"question_type": self.correction}
+    def _input(self, thread: Thread) -> Any:
+        if not thread.state:
+            return self.asked.graph_input() | {"question_type": self.chosen.question_type}
         if self._review:
             reply, self._review = self._review, None
             return Command(resume=reply)
-        return Command(resume=self.correction or True) if self._pause else None
+        return Command(resume=self.chosen.question_type or True) if thread.pause else None
 
-    def _note_setback(self, sentence: str) -> None:
-        if sentence != self.setback:
-            self.setback = sentence
-            self.announce()
-
-    def _note_writing(self, text: str) -> None:
-        self.writing = text
-        self.announce()
+    async def _catch_up(self, thread: Thread) -> None:
+        await thread.read()
+        state, edit = thread.state, self.chosen.knowledge
+        unrevised = set(thread.due) == {"revise"} and not state["revised"]
+        if edit and unrevised and state["knowledge"]["refined"] != edit:
+            await thread.rewrite_knowledge(edit)
+        self.finished = steps.finished(state, thread.due)
+        if not thread.due and (review := state.get("answer_review")):
+            self.verdict = "agree" if review["verdict"] == "accept" else "disagree"
+            self.right_answer = state["answer"] if review["verdict"] == "correct" else None
+        self._progressed()
 
     def _hear(self, event: Mapping[str, Any]) -> None:
-        if event.get("type") == "aurora.reply":
-            self._note_writing(self.writing[: event["offset"]] + event["text"])
+        if not event:
+            self._progressed()
+        elif event.get("type") == "aurora.reply":
+            self.writing, self.is_draft = self.writing[: event["offset"]] + event["text"], False
+            self.announce()
         elif event.get("phase") == "started" and event["step"] in steps.DOING:
             self.doing = steps.DOING[event["step"]]
             self.announce()
 
-    def _preview(self, updates: Mapping[str, Any]) -> None:
-        """Show each draft as it finishes; the state has them only when their whole wave has."""
-        for update in updates.values():
-            for key in DRAFTS:
-                if isinstance(update, dict) and isinstance(update.get(key), list):
-                    self._state[key] = [*self._state.get(key, ()), *update[key]]
-                    self._publish()
-
-    def _publish(self) -> None:
-        self.result = result_so_far(self._state, self._pause, self.asked)
+    def _draft(self, text: str) -> None:
+        self.writing, self.is_draft = text, True
         self.announce()
+
+    def _setback(self, sentence: str) -> None:
+        if sentence != self.setback:
+            self.setback = sentence
+            self.announce()
+
+    def _progressed(self) -> None:
+        if self._thread and self.deps:
+            result = {"question": self.asked.question} | self._thread.result() | self.asked.record()
+            if edit := self.chosen.knowledge:
+                used = result.get("knowledge", {}).get("refined") == edit
+                notes = [_EDIT_USED] if used else [] if self._thread.due else [_EDIT_UNUSED]
+                result["warnings"] = [*result["warnings"], *notes]
+            self.result = public(result, folders_of(self.deps))
+        self.on_progress()
+        self.announce()
+
+
+def is_complete(stored: StoredRun) -> bool:
+    return stored.progress is None or bool(stored.progress["complete"])

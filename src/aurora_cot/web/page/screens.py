@@ -1,18 +1,18 @@
 """What the browser draws: the page's frame, its files, and the part that changes."""
 
 import asyncio
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse
 
+from aurora_cot.core.errors import InputError
 from aurora_cot.storage.digest import digest
-from aurora_cot.web.page import copies, view
-from aurora_cot.web.page.privacy import Owner, renew_cookie
-from aurora_cot.web.page.run import Run
+from aurora_cot.web.page import view
+from aurora_cot.web.page.privacy import Gone, Owner, renew_cookie
 from aurora_cot.web.page.sessions import AppSessions, Sessions
-from aurora_cot.web.visitors import explain
 
 # Shorter than the minute after which proxies hang up.
 PATIENCE_SECONDS = 20
@@ -40,43 +40,44 @@ async def static(name: str) -> Response:
 
 @router.get("/page/view")
 async def current(
-    request: Request,
     owner: Owner,
     sessions: AppSessions,
     run_id: Annotated[str, Query(alias="run")] = "",
     tab: str = "",
     unless: str = "",
-    stage: str = "",
 ) -> dict[str, Any]:
     """The changing part. While runs are at work, waits for it to differ from the one `unless`."""
-    run = await sessions.open(owner, run_id) if run_id else None
-    changes = [other.change for other in sessions.recent(owner) if other.busy]
-    drawing = await _draw(sessions, owner, run, tab)
+    if not (unless and sessions.recent(owner)):
+        await sessions.recall(owner)
+    changes = [held.run.change for held in sessions.recent(owner) if held.changing]
+    drawing = await _draw(sessions, owner, run_id, tab)
     if drawing["digest"] == unless and changes:
         await _first_of(changes)
-        drawing = await _draw(sessions, owner, run, tab)
-    drawing["server"] = request.app.state.copies.server
-    if run and copies.stage(run) != stage:
-        drawing["stage"] = copies.stage(run)
-        try:
-            drawing["copy"] = await request.app.state.copies.make(owner, run)
-        except Exception as error:
-            # A store that cannot be read must not cost the visitor an answer.
-            drawing["problem"] = explain(error)
+        drawing = await _draw(sessions, owner, run_id, tab)
     return drawing
 
 
-async def _draw(sessions: Sessions, owner: str, run: Run | None, tab: str) -> dict[str, Any]:
+async def _draw(sessions: Sessions, owner: str, run_id: str, tab: str) -> dict[str, Any]:
+    try:
+        held = await sessions.open(owner, run_id) if run_id else None
+    except Gone:
+        held, tab = None, "gone"
+    if held and held.run.chosen.going and not held.run.busy:  # the server stopped under it
+        with suppress(InputError):
+            sessions.advance(held, held.run.chosen.wanted)
     stored = await sessions.stored(owner) if tab == "stored" else []
+    quotes_unstored = bool(held and not held.keep and await sessions.quotes_unstored(held))
     recent = sessions.recent(owner)
-    html = view.screen(sessions.engines, tab, run, recent, stored)
+    runs = [each.run for each in recent]
+    html = view.run(held, runs, quotes_unstored) if held else view.lists(tab, runs, stored)
     return {
         "html": html,
         "digest": digest(html),
-        "busy": any(other.busy for other in recent),
-        "to_review": sum(other.awaits_review for other in recent),
-        "unfinished": run.id if run and not run.complete else None,
-        "needs_consent": bool(sessions.awaiting_consent(owner)),
+        "busy": any(each.changing for each in recent),
+        "to_review": sum(run.awaits_review for run in runs),
+        "unanswered": run_id
+        if held and not (held.run.complete or held.run.awaits_review)
+        else None,
     }
 
 

@@ -1,19 +1,21 @@
-"""Every visitor's runs: in memory until they expire, and in the store if the visitor says so."""
+"""The one record of every visitor's runs: in the store if they say so, and else only in memory."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Annotated
 
 from fastapi import Depends, Request
 from langgraph.store.base import BaseStore
 
-from aurora_cot.core.errors import InputError
+from aurora_cot.core.errors import AuroraError, InputError
 from aurora_cot.graph.setup import Setup
 from aurora_cot.storage import feedback
 from aurora_cot.web.page.asked import Asked
-from aurora_cot.web.page.problems import Gone
-from aurora_cot.web.page.run import Run
+from aurora_cot.web.page.privacy import Gone
+from aurora_cot.web.page.run import Run, is_complete
 from aurora_cot.web.visitors import explain
 
 LIFETIME_SECONDS: float = 30 * 60
@@ -21,139 +23,184 @@ REVIEW_LIFETIME_SECONDS: float = 24 * 60 * 60
 MAX_RUNS = 500
 MAX_RUNNING = 5
 """For each visitor."""
-UNATTENDED_SECONDS: float = 120
-"""How long an ended run waits to hear from a page whether Store data is still ticked."""
+
+_STORE_PATIENCE_SECONDS = 2
+
+
+@dataclass(eq=False)
+class Held:
+    """A run in memory, and how it stands with the store."""
+
+    owner: str
+    run: Run
+    keep: bool = False
+    """Whether each change is to be stored."""
+    stored: bool = False
+    unsaved: bool = False
+    dropped: bool = False
+    problem: str = ""
+    writing: asyncio.Lock = field(default_factory=asyncio.Lock)
+    expiry: asyncio.TimerHandle | None = None
+
+    @property
+    def changing(self) -> bool:
+        return self.run.busy or self.unsaved or self.writing.locked()
 
 
 class Sessions:
     """A run is found by its owner and its id together, so an id alone opens nothing."""
 
-    def __init__(self, engines: Mapping[str, Setup], store: Callable[[], BaseStore]) -> None:
+    def __init__(self, engines: Mapping[str, Setup], store: BaseStore) -> None:
         self.engines = engines
         self._store = store
-        self._runs: dict[tuple[str, str], Run] = {}
-        self._expiries: dict[tuple[str, str], asyncio.TimerHandle] = {}
-        self._waiting_to_store: set[asyncio.Task[None]] = set()
+        self._held: dict[tuple[str, str], Held] = {}
+        self._saves: set[asyncio.Task[None]] = set()
 
-    def find(self, owner: str, run_id: str) -> Run | None:
-        """A run in memory, whose lifetime then starts again."""
-        run = self._runs.get((owner, run_id))
-        return self.hold(owner, run) if run else None
-
-    def recent(self, owner: str) -> list[Run]:
+    def recent(self, owner: str) -> list[Held]:
         """A visitor's runs in memory, newest first."""
-        return [run for (holder, _), run in reversed(self._runs.items()) if holder == owner]
+        return [held for held in reversed(self._held.values()) if held.owner == owner]
 
-    async def open(self, owner: str, run_id: str) -> Run:
-        if run := self.find(owner, run_id):
-            return run
-        if stored := await feedback.get_run(self._store(), owner, run_id):
-            return self.hold(owner, Run.reopen(stored))
-        raise Gone("That run has expired, was deleted, or belongs to another browser.")
+    async def open(self, owner: str, run_id: str) -> Held:
+        if held := self._held.get((owner, run_id)):
+            if not await self._forgotten(held):
+                return self._hold(held)
+        elif stored := await feedback.get_run(self._store, owner, run_id):
+            return await self._reopen(owner, stored)
+        raise Gone("That run is gone.")
 
-    def create(self, run_id: str, asked: Asked) -> Run:
-        if asked.engine not in self.engines:
-            raise InputError("This server no longer has that engine; reload and pick another.")
-        return Run(run_id, asked, self.engines[asked.engine])
-
-    def advance(self, owner: str, run: Run, steps: int) -> Run:
-        if sum(other.busy for other in self.recent(owner) if other is not run) >= MAX_RUNNING:
-            raise InputError(f"You have {MAX_RUNNING} questions running; wait, or stop one.")
-        if not run.complete:
-            run.advance(steps, then=partial(self._rested, owner))
-        return self.hold(owner, run)
-
-    def hold(self, owner: str, run: Run) -> Run:
-        key = owner, run.id
-        if expiry := self._expiries.pop(key, None):
-            expiry.cancel()
-        self._runs[key] = run
-        loop = asyncio.get_running_loop()
-        lifetime = REVIEW_LIFETIME_SECONDS if run.awaits_review else LIFETIME_SECONDS
-        self._expiries[key] = loop.call_later(lifetime, self._drop, *key)
-        if len(self._runs) > MAX_RUNS:
-            self._drop(*next(iter(self._expiries)))
-        return run
-
-    async def choose(self, owner: str, unfinished: str | None, *, keep: bool) -> None:
-        """Store data changed on a page that showed this run as unfinished.
-
-        A tick counts for that run alone. An untick counts for all that are not yet stored, and
-        for that run even if the news comes too late.
-        """
-        run = self.find(owner, unfinished or "")
-        if keep:
-            if run:
-                run.keep = True
-            return
-        for other in self.recent(owner):
-            other.keep = False
-        if unfinished:
-            await feedback.delete_run(self._store(), owner, unfinished)
-            if run:
-                run.stored = False
-
-    def awaiting_consent(self, owner: str) -> list[Run]:
-        return [run for run in self.recent(owner) if run.keep and run.complete]
-
-    async def store_ended(self, owner: str) -> None:
-        """A page has seen that these runs ended, and its box is still ticked."""
-        for run in self.awaiting_consent(owner):
-            await self.keep(owner, run)
-
-    async def judge(
-        self, owner: str, run: Run, verdict: feedback.Verdict, right_answer: str, *, keep: bool
-    ) -> None:
-        if not run.complete:
-            raise InputError("There is no answer to judge yet; finish the run first.")
-        run.verdict, run.right_answer = verdict, right_answer.strip() or None
-        if keep or run.stored:
-            await self.keep(owner, run)
+    async def recall(self, owner: str) -> None:
+        """Bring memory in line with the store, for a visitor's lists. Nothing is set to work."""
+        # A store that cannot be read must not cost the visitor an answer.
+        with suppress(AuroraError, TimeoutError):
+            async with asyncio.timeout(_STORE_PATIENCE_SECONDS):
+                for held in self.recent(owner):
+                    await self._forgotten(held)
+                for run in reversed(await feedback.list_runs(self._store, owner, unfinished=True)):
+                    if (owner, run.id) not in self._held and not is_complete(run):
+                        await self._reopen(owner, run)
 
     async def stored(self, owner: str) -> list[feedback.StoredRun]:
-        return await feedback.list_runs(self._store(), owner)
+        return await feedback.list_runs(self._store, owner)
 
-    async def delete(self, owner: str, run_id: str) -> None:
-        self._drop(owner, run_id)
-        await feedback.delete_run(self._store(), owner, run_id)
+    def create(self, owner: str, run_id: str, asked: Asked) -> Held:
+        if asked.engine not in self.engines:
+            raise InputError("This server no longer has that engine; reload and pick another.")
+        return Held(owner, Run(run_id, asked, self.engines[asked.engine].deps()))
 
-    def _rested(self, owner: str, run: Run) -> None:
-        """An untick may still be on its way, so a run is not stored the moment that it ends."""
+    def advance(self, held: Held, steps: int, *, retry: bool = False) -> None:
+        others = (other for other in self.recent(held.owner) if other is not held)
+        if sum(other.run.busy for other in others) >= MAX_RUNNING:
+            raise InputError(f"You have {MAX_RUNNING} questions running; wait, or stop one.")
+        if retry and held.run.can_retry and not held.run.busy:
+            held.run.rewind()
+        if not held.run.complete:
+            self._hold(held).run.advance(steps)
 
-        async def store_unattended() -> None:
-            await asyncio.sleep(UNATTENDED_SECONDS)
-            if run in self.awaiting_consent(owner):
-                await self.keep(owner, run)
+    async def keep(self, held: Held, *, with_earlier: bool = False) -> None:
+        """Store the run from now on. A follow-up quotes earlier questions, so needs theirs too."""
+        for run_id in held.run.asked.follows if with_earlier else ():
+            with suppress(Gone):
+                earlier = await self.open(held.owner, run_id)
+                earlier.keep = True
+                self._progressed(earlier)
+                await self.save(earlier)
+        if with_earlier or held.keep or not await self.quotes_unstored(held):
+            held.keep = True
+            self._progressed(held)
 
-        self.find(owner, run.id)  # its lifetime counts from here, however long it worked
-        if run.complete and run.keep:
-            task = asyncio.create_task(store_unattended())
-            self._waiting_to_store.add(task)
-            task.add_done_callback(self._waiting_to_store.discard)
+    async def quotes_unstored(self, held: Held) -> bool:
+        if not (follows := held.run.asked.follows):
+            return False
+        if earlier := self._held.get((held.owner, follows[-1])):
+            return not earlier.keep
+        return not await feedback.get_run(self._store, held.owner, follows[-1])
 
-    async def keep(self, owner: str, run: Run) -> None:
-        if not run.complete:
-            raise InputError("There is no answer to store yet; finish the run first.")
-        try:
-            await feedback.keep_run(
-                self._store(),
-                owner,
-                run.result,
-                run.verdict,
-                run.id,
-                correction=run.right_answer,
-                inputs=run.asked.documents,
-            )
-            run.stored, run.problem = True, ""
-        except Exception as error:
-            # A store that cannot be written must not cost the visitor an answer.
-            run.problem = f"This run could not be stored. {explain(error)}"
-        run.keep = False
+    async def save(self, held: Held) -> None:
+        """Wait until the store has each change so far."""
+        async with held.writing:
+            wanted, held.unsaved, run = held.keep and held.unsaved, False, held.run
+            try:
+                if wanted and not await self._forgotten(held):
+                    await feedback.keep_run(
+                        self._store,
+                        held.owner,
+                        run.result,
+                        run.verdict,
+                        run.id,
+                        correction=run.right_answer,
+                        inputs=run.asked.documents,
+                        progress=run.progress(),
+                    )
+                    held.stored, held.problem = True, ""
+            except Exception as error:
+                held.problem = f"This run could not be stored. {explain(error)}"
+        run.announce()
 
-    def _drop(self, owner: str, run_id: str) -> None:
-        if run := self._runs.pop((owner, run_id), None):
-            self._expiries.pop((owner, run_id)).cancel()
-            run.stop()
+    async def unkeep(self, held: Held) -> None:
+        """Take a run out of the store. It stays in memory."""
+        held.keep = False
+        async with held.writing:
+            await feedback.delete_run(self._store, held.owner, held.run.id)
+            held.stored, held.problem = False, ""
+
+    async def delete(self, held: Held) -> None:
+        """Its follow-ups go with it, since they quote it."""
+        run, owner = held.run, held.owner
+        asked = {stored.id: Asked.of(stored) for stored in await self.stored(owner)}
+        asked |= {other.run.id: other.run.asked for other in self.recent(owner)}
+        for run_id in [*(i for i in asked if asked[i].quotes(run.id, run.asked)), run.id]:
+            with suppress(Gone):
+                doomed = await self.open(owner, run_id)
+                await self.unkeep(doomed)
+                self._drop(doomed)
+
+    async def _reopen(self, owner: str, stored: feedback.StoredRun) -> Held:
+        asked = Asked.of(stored)
+        setup = self.engines.get(asked.engine)
+        run = await Run.reopen(stored, asked, setup and setup.deps())
+        # Another tab may have opened it meanwhile.
+        return self._hold(self._held.get((owner, run.id)) or Held(owner, run, True, True))
+
+    async def _forgotten(self, held: Held) -> bool:
+        """Whether another process has removed it from the store. It then leaves memory too."""
+        with suppress(AuroraError, TimeoutError):
+            async with asyncio.timeout(_STORE_PATIENCE_SECONDS):
+                run_id = held.run.id
+                missing = held.stored and not await feedback.get_run(
+                    self._store, held.owner, run_id
+                )
+                if missing and held.keep:
+                    self._drop(held)
+                    return True
+        return False
+
+    def _hold(self, held: Held) -> Held:
+        """Its lifetime starts again."""
+        if held.dropped:
+            raise Gone("That run is gone.")
+        if held.expiry:
+            held.expiry.cancel()
+        lifetime = REVIEW_LIFETIME_SECONDS if held.run.awaits_review else LIFETIME_SECONDS
+        held.expiry = asyncio.get_running_loop().call_later(lifetime, self._drop, held)
+        held.run.on_progress = partial(self._progressed, held)
+        self._held[held.owner, held.run.id] = held
+        if len(self._held) > MAX_RUNS:
+            self._drop(min(self._held.values(), key=lambda h: h.expiry.when() if h.expiry else 0))
+        return held
+
+    def _progressed(self, held: Held) -> None:
+        self._hold(held)
+        if held.keep and not held.unsaved:
+            held.unsaved = True
+            task = asyncio.create_task(self.save(held))
+            self._saves.add(task)
+            task.add_done_callback(self._saves.discard)
+
+    def _drop(self, held: Held) -> None:
+        if self._held.pop((held.owner, held.run.id), None) and held.expiry:
+            held.expiry.cancel()
+            held.keep, held.dropped, held.run.on_progress = False, True, lambda: None
+            held.run.stop()
 
 
 async def _of_app(request: Request) -> Sessions:

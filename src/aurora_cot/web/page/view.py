@@ -11,14 +11,16 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from aurora_cot.core.settings import Preset
 from aurora_cot.graph.setup import Setup
 from aurora_cot.knowledge.documents import SUFFIXES
+from aurora_cot.presenter import Summary
+from aurora_cot.presenter.citations import citation, numbers_in, web_link
+from aurora_cot.presenter.facts import VERDICT_WORDS, cost, count
 from aurora_cot.storage.feedback import StoredRun, Verdict
 from aurora_cot.web.guard import MAX_PAGE_BODY_BYTES
 from aurora_cot.web.page import files, prose
-from aurora_cot.web.page.citations import citation, web_link
-from aurora_cot.web.page.facts import VERDICT_WORDS, cost, count
-from aurora_cot.web.page.run import Run
-from aurora_cot.web.page.steps import STEPS
-from aurora_cot.web.page.summary import Summary, summarise
+from aurora_cot.web.page.asked import Asked
+from aurora_cot.web.page.run import Run, is_complete
+from aurora_cot.web.page.sessions import Held
+from aurora_cot.web.page.steps import DOING, STEPS
 
 EXAMPLES = {
     "Yes or no": "Could you meet a wild platypus on the banks of the Danube?",
@@ -46,39 +48,44 @@ def frame(engines: Mapping[str, Setup]) -> str:
     )
 
 
-def screen(
-    engines: Mapping[str, Setup],
-    tab: str,
-    run: Run | None,
-    recent: Sequence[Run],
-    stored: Sequence[StoredRun],
-) -> str:
-    if run is None:
-        return _render("lists.html", tab=tab, recent=recent, stored=stored)
-    setup = engines.get(run.asked.engine)
+def lists(tab: str, recent: Sequence[Run], stored: Sequence[StoredRun]) -> str:
+    asked = {each.id: Asked.of(each) for each in stored}
+    follow_ups = {i: sum(other.quotes(i, asked[i]) for other in asked.values()) for i in asked}
+    return _render(
+        "lists.html", tab=tab, recent=recent, stored=stored, asked=asked, follow_ups=follow_ups
+    )
+
+
+def run(held: Held, recent: Sequence[Run], quotes_unstored: bool) -> str:
+    run = held.run
     return _render(
         "run.html",
+        held=held,
         run=run,
         result=run.result,
-        summary=summarise(run.result, engines),
+        summary=Summary(run.result),
         phases=phases(run),
-        types=setup.deps().types if setup else {},
+        types=run.deps.types if run.deps else {},
+        quotes_unstored=quotes_unstored,
         others=[each for each in recent if (each.busy or each.awaits_review) and each is not run],
     )
 
 
 def phases(run: Run) -> list[str]:
-    """Each step as 'done', 'skipped', 'working', 'failed', 'stopped' or 'waiting'."""
-    current = run.under_way if run.shown < run.wanted else []
+    """Each step as 'done', 'skipped', 'lost', 'working', 'failed', 'stopped' or 'waiting'."""
+    wanted = run.chosen.wanted
+    current = run.under_way if run.shown < wanted else []
     halted = "working" if run.busy else "failed" if run.problem else "stopped"
     if run.awaits_review:
         halted = "done"
     named = []
-    for number, step in enumerate(STEPS):
-        if number < run.wanted and run.finished[number]:
-            named.append("skipped" if step.name in run.result.get("skipped", ()) else "done")
+    for number, (name, _, _) in enumerate(STEPS):
+        if number >= wanted or not run.finished[number]:
+            named.append(halted if name in current else "waiting")
+        elif name in run.result.get("skipped", ()):
+            named.append("skipped")
         else:
-            named.append(halted if step in current else "waiting")
+            named.append("lost" if name in run.result.get("lost", {}).get("steps", ()) else "done")
     return named
 
 
@@ -86,6 +93,8 @@ def leading(summary: Summary) -> tuple[str, int, int] | None:
     """The answer that most samples so far give, how many give it, and out of how many."""
     drafts = summary.drafts("revisions") or summary.drafts("rationales")
     answers = Counter(draft.answer for draft in drafts if draft.answer not in (None, draft.text))
+    if len(drafts) < 2:
+        return None
     return next(((summary.spelled(a), n, len(drafts)) for a, n in answers.most_common(1)), None)
 
 
@@ -97,6 +106,8 @@ def sources_note(setup: Setup) -> str:
         if name != "none"
     ]
     note = f"Sources: {', '.join(names)}." if names else "This engine has no sources of its own."
+    if setup.deps().paper_sources:
+        return f"{note} Under “paper” it sends Wikipedia search terms from your question."
     wiki = " A wiki sees search terms from your question."
     return note + wiki if setup.deps().sources.has_wiki else note
 
@@ -116,6 +127,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals.update(
+    DOING=DOING,
     EXAMPLES=EXAMPLES,
     PRESETS=get_args(Preset),
     STEPS=STEPS,
@@ -127,6 +139,8 @@ _TEMPLATES.globals.update(
     cost=cost,
     count=count,
     formatted=prose.formatted,
+    is_complete=is_complete,
+    laid_out=prose.laid_out,
     leading=leading,
-    with_claims=prose.with_claims,
+    numbers_in=numbers_in,
 )

@@ -48,5 +48,6 @@ function update(node, wanted) {
   for (const { name, value } of wanted.attributes) {
     if (node.getAttribute(name) !== value) node.setAttribute(name, value);
   }
-  morphChildren(node, wanted);
+  // What is inside a part marked `data-own` is the script's to draw.
+  if (!node.matches("[data-own]")) morphChildren(node, wanted);
 }

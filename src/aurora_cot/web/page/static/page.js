@@ -1,11 +1,14 @@
 // Draws what the address names, follows runs while they work, and sends each press to the server.
 
 import * as composer from "./composer.js";
+import { Files } from "./files.js";
 import { morph } from "./morph.js";
-import { Refusal, chooseToKeep, copyOf, holdCopy, keeps, recall, remember, request, restoreAll } from "./server.js";
+import { Refusal, chooseToKeep, keeps, recall, remember, request } from "./server.js";
 
 const PACE_MS = 250;
 const HIDDEN_PACE_MS = 3000;
+const DOUBLE_CLICK_MS = 600;
+const QUESTIONS_REMEMBERED = 5;
 const PLACEHOLDERS = {
   ask: "Ask a question, and drop any files that it is about",
   "ask run": "Ask a new question",
@@ -20,7 +23,11 @@ const place = (name) => new URLSearchParams(location.search).get(name) ?? "";
 
 const draftName = (box) => `${place("run")} ${box.name}`;
 
+const otherTabs = new BroadcastChannel("aurora");
+
 let drawn = {};
+let furtherFiles;
+let onArrival;
 let following = new AbortController();
 
 function complain(error) {
@@ -29,54 +36,64 @@ function complain(error) {
 }
 
 // Draw the present address, and go on drawing it while any run is at work.
-async function follow(afterFirst) {
+async function follow() {
   following.abort();
   const { signal } = (following = new AbortController());
-  const run = place("run");
   try {
     for (let first = true; ; first = false) {
       // A browser has six connections to a server, which hidden tabs must not hold open.
       const unless = first || document.hidden ? "" : drawn.digest;
-      const query = new URLSearchParams({ run, tab: place("tab"), unless, stage: drawn.stage ?? "" });
-      const drawing = await (await request(`view?${query}`, { run, signal })).json();
+      const query = new URLSearchParams({ run: place("run"), tab: place("tab"), unless });
+      const drawing = await (await request(`view?${query}`, { signal })).json();
       signal.throwIfAborted();
       draw(drawing);
-      if (first) afterFirst?.();
-      if (await hasRestarted(drawing.server)) continue;
-      if (drawing.needs_consent) return send("consent");
+      onArrival?.();
+      onArrival = null;
       if (!drawing.busy) return;
       await new Promise((resolve) => setTimeout(resolve, document.hidden ? HIDDEN_PACE_MS : PACE_MS));
     }
   } catch (error) {
-    if (error instanceof Refusal && run && !drawn.html) {
-      history.replaceState(null, "", "./");
-      arrive();
-    }
     complain(error);
   }
 }
 
-async function hasRestarted(server) {
-  const known = recall("server") ?? server;
-  if (known !== server) await restoreAll();
-  remember("server", server);
-  return known !== server;
+// The tab remembers its last few questions, and no result, so that it can offer to ask one again.
+const questions = new Map(recall("questions"));
+
+function note(run, asked) {
+  questions.delete(run);
+  if (asked) questions.set(run, asked);
+  const newest = [...questions].slice(-QUESTIONS_REMEMBERED);
+  while (!remember("questions", newest) && newest.length) newest.shift();
+}
+
+async function askedOf(run) {
+  note(run, await (await request(`runs/${run}/asked`)).json());
+  return questions.get(run);
+}
+
+function offerToAskAgain(asked) {
+  const question = Object.assign(document.createElement("p"), { className: "text", dir: "auto" });
+  question.textContent = asked.question || asked.answer_to_check;
+  const button = Object.assign(document.createElement("button"), { className: "primary", textContent: "Ask again" });
+  button.addEventListener("click", ({ detail }) => detail > 1 || press("runs", asked));
+  $("#again").replaceChildren(question, button);
 }
 
 function draw(drawing) {
   const focused = document.activeElement;
-  const inView = view.contains(focused);
-  if (drawing.copy) holdCopy(place("run"), drawing.copy);
-  if (drawing.problem) $("#problem").textContent = drawing.problem;
+  const hadFocus = view.contains(focused);
   if (drawing.html !== drawn.html) morph(view, drawing.html);
+  if (furtherFiles.all.length && $("#further-files:empty")) furtherFiles.draw();
+  if ($("#gone #again:empty") && questions.has(place("run"))) offerToAskAgain(questions.get(place("run")));
   if ($("#to-review") && "to_review" in drawing) $("#to-review").textContent = drawing.to_review || "";
-  drawn = { stage: drawn.stage, ...drawing };
+  drawn = drawing;
   for (const box of view.querySelectorAll("textarea")) {
     const typed = recall(draftName(box));
     if (typed && typed !== box.value) box.value = typed;
   }
   // The focus goes from a button that has left to the status, and from there to the next button.
-  if (inView && (!focused.isConnected || focused.id === "status")) {
+  if (hadFocus && (!focused.isConnected || focused.id === "status")) {
     ($("[data-next]") ?? $("#status") ?? $("[data-focus]") ?? view).focus({ preventScroll: true });
   }
 }
@@ -90,8 +107,11 @@ function arrive(afterFirst) {
   for (const link of document.querySelectorAll("[data-tab]")) {
     link.ariaCurrent = link.dataset.tab === tab ? "page" : null;
   }
-  draw({ html: "", stage: "" });
-  follow(afterFirst);
+  furtherFiles = new Files(`${place("run")} files`, "#further-files");
+  draw({ html: "" });
+  if (place("run")) askedOf(place("run")).catch(() => {});
+  onArrival = afterFirst;
+  follow();
 }
 
 function go(address, afterFirst) {
@@ -99,8 +119,8 @@ function go(address, afterFirst) {
   arrive(afterFirst);
 }
 
-function edit() {
-  composer.fill(copyOf(place("run")).asked);
+async function edit() {
+  composer.fill(await askedOf(place("run")));
   $("#question").focus();
 }
 
@@ -109,8 +129,8 @@ let started;
 function showNewRun(run) {
   started = run;
   go(`?${place("tab") === "check" ? "tab=check&" : ""}run=${run}`, () => {
-    ($("[data-next]") ?? $("#status")).focus({ preventScroll: true });
-    if ($("#answer").getBoundingClientRect().top > innerHeight / 2 || scrollY) view.scrollIntoView();
+    ($("[data-next]") ?? $("#status"))?.focus({ preventScroll: true });
+    if ($("#answer")?.getBoundingClientRect().top > innerHeight / 2 || scrollY) view.scrollIntoView();
   });
 }
 
@@ -118,9 +138,10 @@ function showNewRun(run) {
 let queue = Promise.resolve();
 const waiting = new Set();
 
+// `path` may be a function, which gives it when the press's turn has come.
 function send(path, values = {}, then) {
   const press = JSON.stringify([path, values, keep.checked]);
-  if (path === "runs" || path.endsWith("follow-up")) {
+  if (/^runs$|(follow-up|again)$/.test(path)) {
     if (waiting.has(press)) return;
     waiting.add(press);
   }
@@ -129,15 +150,14 @@ function send(path, values = {}, then) {
   const json = () => ({ ...values, new_id, keep: keep.checked });
   document.body.ariaBusy = "true";
   const sent = (queue = queue.then(async () => {
-    const reply = await request(path, { json, run: path.split("/")[1] })
-      .then((response) => response.json())
-      .catch(complain);
+    const address = typeof path === "function" ? path() : path;
+    const reply = address && (await request(address, { json }).then((response) => response.json()).catch(complain));
     waiting.delete(press);
     if (queue === sent) document.body.ariaBusy = null;
     if (reply !== undefined) then?.();
     if (reply?.run && reply.run !== place("run")) showNewRun(reply.run);
-    // A refused consent would be asked for again by the next drawing, without end.
-    else if (reply !== undefined || path !== "consent") follow();
+    else follow();
+    otherTabs.postMessage("changed");
   }));
 }
 
@@ -148,14 +168,13 @@ function press(path, values, then) {
 
 // A corrected type stays with its question when that is asked again under other settings.
 function correction(question) {
-  const copy = copyOf(place("run"));
-  if (copy?.asked.question !== question) return null;
+  if (questions.get(place("run"))?.question !== question) return null;
   const picked = $("[name=question_type]:checked");
-  return picked && !picked.defaultChecked ? picked.value : copy.correction;
+  return picked && (!picked.defaultChecked || "corrected" in picked.dataset) ? picked.value : null;
 }
 
 async function download(link) {
-  const reply = await request(link.getAttribute("href").replace("page/", ""), { run: place("run") });
+  const reply = await request(link.getAttribute("href").replace("page/", ""));
   const href = URL.createObjectURL(await reply.blob());
   Object.assign(document.createElement("a"), { href, download: link.download }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -163,7 +182,7 @@ async function download(link) {
 
 async function ask(steps) {
   const checking = place("tab") === "check";
-  const asked = await composer.withFiles();
+  const asked = { ...composer.read(), files: await composer.files.ready() };
   if (checking) asked.preset = "auto";
   else delete asked.answer_to_check;
   press("runs", { ...asked, steps, question_type: correction(asked.question) }, () => composer.release(asked));
@@ -174,11 +193,23 @@ composer.form.addEventListener("submit", (event) => {
   ask(event.submitter?.value).catch(complain);
 });
 
+// What the visitor has before them, which goes with any press on the run.
+const inView = () => ({ knowledge: $("#knowledge textarea")?.value, replaces: $("#replaces")?.value });
+
+async function submit(form) {
+  const values = { ...inView(), ...Object.fromEntries(new FormData(form)) };
+  const [box, files] = [form.querySelector("textarea"), furtherFiles];
+  const draft = box && draftName(box);
+  if (form.id === "follow-up") values.files = await files.ready();
+  press(form.dataset.post, values, () => {
+    if (draft) remember(draft, "");
+    if (values.files) files.remove(values.files);
+  });
+}
+
 view.addEventListener("submit", (event) => {
   event.preventDefault();
-  const { target } = event;
-  const draft = target.id === "follow-up" && draftName(target.elements.question);
-  press(target.dataset.post, Object.fromEntries(new FormData(target)), () => draft && remember(draft, ""));
+  submit(event.target).catch(complain);
 });
 
 view.addEventListener("input", ({ target }) => {
@@ -189,17 +220,36 @@ view.addEventListener("change", ({ target }) => {
   if (target.dataset.post) press(target.dataset.post, { [target.name]: target.value });
 });
 
+// The second click of a pair would land on whatever the first has put there, such as Stop.
+let lastClick = {};
+
+function isSecondClick(event, control) {
+  const near = Math.hypot(event.x - lastClick.x, event.y - lastClick.y) < 8;
+  const soon = event.timeStamp - lastClick.timeStamp < DOUBLE_CLICK_MS;
+  lastClick = event;
+  return event.detail > 1 || (event.detail === 1 && control.id === "stop" && near && soon);
+}
+
 document.addEventListener("click", (event) => {
   const control = event.target.closest("a, button");
   if (!control || event.ctrlKey || event.metaKey || event.shiftKey) return;
-  if (control.dataset.post) {
-    const knowledge = $("#knowledge textarea")?.value;
-    press(control.dataset.post, { knowledge, ...(control.name && { [control.name]: control.value }) });
+  if (control.matches("button") && isSecondClick(event, control)) {
+    event.preventDefault();
+  } else if (control.dataset.post) {
+    press(control.dataset.post, { ...inView(), ...(control.name && { [control.name]: control.value }) });
+  } else if (control.matches("[data-add-files]")) {
+    $("#picker").onchange = ({ target }) => {
+      addFiles(control.form, [...target.files]);
+      target.value = "";
+    };
+    $("#picker").click();
   } else if (control.id === "edit") {
-    edit();
-  } else if (control.dataset.delete && confirm("Delete this run and its feedback?")) {
-    holdCopy(control.dataset.delete, null);
-    press(`runs/${control.dataset.delete}/delete`);
+    edit().catch(complain);
+  } else if (control.dataset.delete && confirm(control.dataset.confirm)) {
+    press(`runs/${control.dataset.delete}/delete`, {}, () => note(control.dataset.delete, null));
+  } else if (control.matches(".mark")) {
+    event.preventDefault();
+    $(control.hash).focus();
   } else if (control.matches("[download]")) {
     event.preventDefault();
     download(control).catch(complain);
@@ -208,6 +258,24 @@ document.addEventListener("click", (event) => {
     go(control.href, () => control.isConnected || $("[data-focus]")?.focus());
   }
 });
+
+function addFiles(form, chosen) {
+  if (form.id === "follow-up") return furtherFiles.add(chosen);
+  composer.unfold();
+  composer.files.add(chosen);
+}
+
+for (const name of ["dragover", "dragleave", "drop"]) {
+  document.addEventListener(name, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    const form = event.target.closest?.("#follow-up") ?? composer.form;
+    $(".dropping")?.classList.remove("dropping");
+    if (!form.checkVisibility()) return;
+    if (name === "dragover") form.classList.add("dropping");
+    if (name === "drop") addFiles(form, event.dataTransfer.files);
+  });
+}
 
 // Enter makes a new line, since a question may have several. With Shift, Ctrl or Cmd it asks.
 document.addEventListener("keydown", (event) => {
@@ -222,19 +290,19 @@ document.addEventListener("keydown", (event) => {
 const recallChoice = () => (keep.checked = keeps());
 keep.addEventListener("change", () => {
   chooseToKeep(keep.checked);
-  const [run, unfinished] = [place("run"), drawn.unfinished];
-  send("choice", {
+  const [before, unanswered] = [started, drawn.unanswered];
+  send(() => {
     // A press that was still on its way has by then started the run that this is meant for.
-    get unfinished() {
-      return started !== run && started === place("run") ? started : unfinished;
-    },
+    const run = started === before ? unanswered : started;
+    return run && `runs/${run}/choice`;
   });
 });
 addEventListener("storage", recallChoice);
 
 $("#problem").addEventListener("click", ({ target }) => (target.textContent = ""));
 addEventListener("popstate", () => arrive());
-addEventListener("online", () => follow());
+for (const name of ["online", "focus"]) addEventListener(name, () => follow());
+otherTabs.addEventListener("message", () => document.hidden || follow());
 document.addEventListener("visibilitychange", () => document.hidden || follow());
 
 recallChoice();

@@ -1,8 +1,7 @@
-// Requests that outlast a dropped connection, a restart and a lapsed sign-in.
+// Requests that outlast a dropped connection and a lapsed sign-in.
 
 const PATIENCE_MS = 45_000;
 const LONGEST_PAUSE_MS = 3000;
-const KEPT_COPIES = 20;
 
 const connection = document.querySelector("#connection");
 const dialog = document.querySelector("#sign-in");
@@ -21,33 +20,12 @@ export function remember(name, value) {
 
 export const recall = (name) => JSON.parse(sessionStorage.getItem(name));
 
-// Signed copies of the runs that this tab has shown, oldest first.
-const copies = new Map(recall("copies"));
-
-export function holdCopy(run, copy) {
-  copies.delete(run);
-  if (copy) copies.set(run, copy);
-  if (copies.size > KEPT_COPIES) copies.delete(copies.keys().next().value);
-  const newest = [...copies];
-  while (!remember("copies", newest) && newest.length) newest.shift();
-}
-
 // Store data is one choice for all of a browser's tabs.
 export const keeps = () => localStorage.getItem("aurora-keep") === "true";
 export const chooseToKeep = (keep) => localStorage.setItem("aurora-keep", keep);
 
-const restore = (run, signal) => request("restore", { json: () => ({ ...copies.get(run), keep: keeps() }), signal });
-
-// After a restart, the lists need the runs that are not on screen too.
-export async function restoreAll() {
-  for (const run of [...copies.keys()]) await restore(run).catch(() => {});
-}
-
-export const copyOf = (run) => (copies.has(run) ? JSON.parse(copies.get(run).text) : null);
-
-// `json` is a function, so that a repeated request says what holds now. `run` is the run that the
-// request is about, which is restored from its copy if the server no longer has it.
-export async function request(path, { json, body, run, signal, patience = PATIENCE_MS } = {}) {
+// `json` is a function, so that a repeated request says what holds now.
+export async function request(path, { json, body, signal, patience = PATIENCE_MS } = {}) {
   for (let pause = 250; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
     const reply = await attempt(`page/${path}`, {
       method: json || body ? "POST" : "GET",
@@ -61,9 +39,6 @@ export async function request(path, { json, body, run, signal, patience = PATIEN
       await new Promise((resolve) => setTimeout(resolve, pause));
     } else if (reply.status === 401) {
       await signIn();
-    } else if (reply.status === 404 && copies.has(run)) {
-      await restore(run, signal);
-      run = null;
     } else if (reply.ok) {
       return reply;
     } else {

@@ -1,20 +1,24 @@
 """A result as Markdown. What others wrote goes in as code, which no viewer renders or fetches."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
-from aurora_cot.web.page.citations import Citation, citation
-from aurora_cot.web.page.facts import VERDICT_WORDS
-from aurora_cot.web.page.steps import STEPS
-from aurora_cot.web.page.summary import Summary
+from aurora_cot.presenter.citations import Citation, citation
+from aurora_cot.presenter.facts import VERDICT_WORDS
+from aurora_cot.presenter.steps import STEPS
+from aurora_cot.presenter.summary import Summary
 
 
 def as_markdown(summary: Summary) -> str:
     result = summary.result
-    parts = ["# AuRoRA run", _block(result["question"]), "\n".join(_facts(summary))]
-    parts += [_block(summary.reply), "\n".join(f"- From {_cite(c)}" for c in summary.cited)]
-    if summary.claims:
-        parts += ["## Claims", "\n".join(_claims(summary))]
+    parts = ["# AuRoRA run", *_question(summary), "\n".join(_facts(summary))]
+    parts += [_block(summary.reply), "\n".join(_sources(summary))]
+    if summary.answer is None and (summary.guess or summary.claims):
+        parts += ["## Rejected, and not the answer", summary.guess and _block(summary.guess)]
+    elif summary.claims or summary.fields:
+        parts.append("## Fields" if summary.fields else "## Claims")
+    parts.append("\n".join(map(_claim, summary.fields or summary.claims)))
     for number, step in enumerate(STEPS, 1):
         reason = result["skipped"].get(step.name)
         parts.append(f"## {number}. {step.title}")
@@ -22,6 +26,16 @@ def as_markdown(summary: Summary) -> str:
     if summary.warnings:
         parts += ["## Warnings", "\n".join(f"- {_span(text)}" for text in summary.warnings)]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _question(summary: Summary) -> Iterator[str]:
+    asked = summary.result.get("asked", {})
+    for turn in asked.get("earlier_turns", ()):
+        yield "Asked earlier:" if turn["role"] == "user" else "Answered:"
+        yield _block(turn["content"])
+    yield from ("Question:", _block(asked.get("question", summary.result["question"])))
+    if summary.understood:
+        yield from ("Understood as:", _block(summary.understood))
 
 
 def _facts(summary: Summary) -> Iterator[str]:
@@ -39,12 +53,16 @@ def _facts(summary: Summary) -> Iterator[str]:
         yield f"- The right answer, by that feedback: {_span(result['correction'])}"
 
 
-def _claims(summary: Summary) -> Iterator[str]:
-    for claim in summary.claims:
-        yield f"- {VERDICT_WORDS[claim['verdict']]}: {_span(claim['text'])}"
-        if claim["quote"]:
-            place = f", from {_cite(citation(claim['passage']))}" if claim["passage"] else ""
-            yield f"  - {_span(claim['quote'])}{place}"
+def _sources(summary: Summary) -> Iterator[str]:
+    for number, place, quotes in summary.sources:
+        yield f"- {f'[{number}] is from' if number else 'From'} {_cite(place)}"
+        yield from (f"  - {_span(quote)}" for quote in quotes)
+
+
+def _claim(claim: Mapping[str, Any]) -> str:
+    line = f"- {VERDICT_WORDS.get(claim['verdict'], 'Not checked')}: {_span(claim['text'])}"
+    place = f", from {_cite(citation(claim['passage']))}" if claim["passage"] else ""
+    return f"{line}\n  - {_span(claim['quote'])}{place}" if claim["quote"] else line
 
 
 def _section(step: str, summary: Summary) -> Iterator[str]:
@@ -62,7 +80,7 @@ def _section(step: str, summary: Summary) -> Iterator[str]:
             if knowledge["model"]:
                 yield from ("The model's knowledge:", _block(knowledge["model"]))
             yield "\n".join(
-                f"1. {did} {_span(query)}. {added}" for did, query, added in summary.hops
+                f"1. {did} {_span(query)}: {_span(found)}" for did, query, found in summary.hops
             )
             for number, passage in enumerate(knowledge["passages"], 1):
                 yield f"Passage {passage.get('number', number)}, from {_cite(citation(passage))}:"

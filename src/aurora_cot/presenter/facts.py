@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from aurora_cot.confidence.wording import basis
+
 VERDICT_WORDS = {
     "supported": "Supported",
     "contradicted": "Contradicted",
@@ -19,32 +21,21 @@ class Fact(NamedTuple):
     tone: str = ""
 
 
-def facts(result: Mapping[str, Any], *, checked: bool) -> dict[str, Fact]:
+def confidence(result: Mapping[str, Any], *, checked: bool = False) -> Fact:
     """`checked` is for an answer that was written elsewhere."""
-    spent = {"Cost": cost(result["usage"])}
-    # After a correction, the confidence and the evidence describe the answer it replaced.
-    if result["answer"] is None or result.get("answered_by") == "reviewer":
-        return spent
-    trust = {"Confidence": _confidence(result, checked), "Evidence": _evidence(result, checked)}
-    return trust | spent
-
-
-def _confidence(result: Mapping[str, Any], checked: bool) -> Fact:
     share = result["confidence"]
-    if result["tie"] and not checked and result.get("answered_by") != "escalation":
-        return Fact(f"A tie, {share:.0%}", "The vote was split evenly, so doubt it.", "bad")
-    word, tone = ("High", "good") if share >= _HIGH else ("Moderate", "")
+    if result.get("tie") and not checked and result.get("answered_by") != "escalation":
+        return Fact(f"{share:.0%}, a tie", "The vote was split evenly, so doubt it.", "bad")
+    word, tone = ("high", "good") if share >= _HIGH else ("moderate", "")
     if share < _LOW:
-        word, tone = "Low", "bad"
+        word, tone = "low", "bad"
     if checked:
-        return Fact(f"{word}, {share:.0%}", "The estimated chance that all of it holds.", tone)
-    if result["calibrated"]:
-        return Fact(f"{word}, {share:.0%}", "Calibrated on labelled questions.", tone)
-    note = "A rough guide only: it is not calibrated for this question."
-    return Fact(f"{word}, {share:.0%}", note, "" if tone == "good" else tone)
+        return Fact(f"{share:.0%}, {word}", "The estimated chance that all of it holds.", tone)
+    trusted = result["calibrated"] or tone != "good"
+    return Fact(f"{share:.0%}, {word}", f"This is {basis(result)}.", tone if trusted else "")
 
 
-def _evidence(result: Mapping[str, Any], checked: bool) -> Fact:
+def evidence(result: Mapping[str, Any], *, checked: bool = False) -> Fact:
     claims = result.get("answer_claims") or ()
     verdicts = {claim["verdict"] for claim in claims}
     counted = "" if checked else claims_in_a_sentence(claims)
@@ -60,15 +51,19 @@ def _evidence(result: Mapping[str, Any], checked: bool) -> Fact:
     return Fact("Not grounded", "No document of yours was shown to support it.")
 
 
-def cost(usage: Mapping[str, Any]) -> Fact:
-    tokens = usage["total_tokens"]
-    counted = "Tokens unknown" if tokens is None else count(tokens, "token")
-    note = f"{counted if usage['calls'] else 'No tokens'}, {usage['seconds']:,.1f} seconds."
+def cost(usage: Mapping[str, Any], noun: str = "model call") -> Fact:
+    note = _tokens_and_time(usage)
     if stronger := usage["by_step"].get("escalate"):
-        spent = stronger["total_tokens"]
-        note += f" The stronger model took {count(stronger['calls'], 'call')}"
-        note += "." if spent is None else f" and {count(spent, 'token')} of these."
-    return Fact(count(usage["calls"], "model call"), note)
+        calls = count(stronger["calls"], "call")
+        note += f"; of which the stronger model: {calls}, {_tokens_and_time(stronger)}"
+    return Fact(count(usage["calls"], noun), note)
+
+
+def _tokens_and_time(spend: Mapping[str, Any]) -> str:
+    tokens = "tokens unknown"
+    if spend["total_tokens"] is not None:
+        tokens = f"{spend['input_tokens']:,} tokens in, {spend['output_tokens']:,} out"
+    return f"{tokens}, {spend['seconds']:,.1f} s"
 
 
 def claims_in_a_sentence(claims: Sequence[Mapping[str, Any]]) -> str:

@@ -1,0 +1,66 @@
+"""Where a passage came from, and which passages a reply cites."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import PureWindowsPath
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+MARK = r"\[\d{1,3}(?:, ?\d{1,3})*\]"
+"""How a reply cites passages by their numbers: [1] or [1, 3]."""
+
+
+class Citation(NamedTuple):
+    name: str
+    location: str
+    link: str | None
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, (self.name, self.location)))
+
+
+class Source(NamedTuple):
+    number: int | None
+    """That of its mark in the reply, if it has one."""
+    place: Citation
+    quotes: list[str]
+
+
+def citation(passage: Mapping[str, Any]) -> Citation:
+    source, location = passage["source"], passage.get("location", "")
+    if link := web_link(source):
+        return Citation(passage["title"] or source, location, link)
+    path = PureWindowsPath(source)  # which reads either kind of slash
+    name = passage.get("file") or (path.name if path.root else source)
+    return Citation(name or passage["title"], location, None)
+
+
+def web_link(source: str) -> str | None:
+    """The source as an address that is safe to link to, if it is one."""
+    if not re.fullmatch(r"https?://[^\s/]\S*", source, re.IGNORECASE):
+        return None
+    return quote(source, safe="%/:?#@!$&'()*+,;=[]", errors="replace")
+
+
+def numbers_in(mark: str) -> list[int]:
+    return [int(number) for number in mark.strip("[]").split(",")]
+
+
+def sources(result: Mapping[str, Any], text: str, listed: str) -> Iterator[Source]:
+    """The passages that the text marks, and the others that the reply's own list names."""
+    marked = {number for mark in re.findall(MARK, text) for number in numbers_in(mark)}
+    claims = result.get("answer_claims") or ()
+    quoted = [
+        *result["grounded_in"],
+        *(c["passage"] | {"quote": c["quote"]} for c in claims if c["passage"]),
+    ]
+    for passage in result["knowledge"]["passages"]:
+        place, number = citation(passage), passage.get("number")
+        if number in marked:
+            quotes = (each.get("quote") for each in quoted if each.get("number") == number)
+            yield Source(number, place, [*dict.fromkeys(filter(None, quotes))] or [passage["text"]])
+        elif result["grounded_in"]:
+            if any(each["text"] == passage["text"] for each in result["grounded_in"]):
+                yield Source(None, place, [])
+        elif listed and (passage["source"] in listed or place.name in listed):
+            yield Source(None, place, [])
