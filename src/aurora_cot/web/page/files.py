@@ -13,9 +13,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel
 
-from aurora_cot.core.errors import InputError
-from aurora_cot.knowledge.documents import read_document
+from aurora_cot.core.errors import InputError, MissingExtra
+from aurora_cot.documents import read_document
 from aurora_cot.runtime.concurrency import in_thread
+from aurora_cot.web.visitors import explain
 
 MAX_FILES = 10
 MAX_CHARACTERS = 500_000
@@ -32,6 +33,8 @@ class Excerpt(BaseModel):
     page: int | None = None
     slide: int | None = None
     sheet: str | None = None
+    metadata: dict[str, str] | None = None
+    """What the file states of itself."""
 
 
 class File(BaseModel):
@@ -72,7 +75,13 @@ async def read(request: Request, name: Annotated[str, Query(max_length=255)]) ->
     content = await request.body()
     readers: asyncio.Semaphore = request.app.state.readers
     async with readers:
-        document = await in_thread(lambda: read_document(name, content))
+        try:
+            document = await in_thread(lambda: read_document(name, content))
+        except MissingExtra as error:
+            explain(error)
+            raise InputError(
+                f"This server cannot read pictures or scans, such as {name}."
+            ) from None
     file = File.model_validate(document, from_attributes=True)
     check_files([file])
     return file

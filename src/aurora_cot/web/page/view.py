@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from aurora_cot.core.settings import Preset
+from aurora_cot.documents import SUFFIXES
 from aurora_cot.graph.setup import Setup
-from aurora_cot.knowledge.documents import SUFFIXES
 from aurora_cot.presenter import Summary
 from aurora_cot.presenter.citations import citation, numbers_in, web_link
 from aurora_cot.presenter.facts import VERDICT_WORDS, cost, count
