@@ -133,7 +133,7 @@ def test_past_the_limit_a_question_is_turned_away(puppet, client, monkeypatch):
 
 
 def test_the_manuals_example_runs(serve_api, capsys):
-    exec(python_of("api.md").replace("http://127.0.0.1:7860", serve_api()), {})
+    exec(python_of("serving.md").replace("http://127.0.0.1:7860", serve_api()), {})
     assert "{'12': 5}" in capsys.readouterr().out
 
 

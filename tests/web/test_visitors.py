@@ -10,7 +10,7 @@ from aurora_cot.cli import running, serve
 from aurora_cot.core.errors import AuroraError
 from aurora_cot.web.app import create_app
 from aurora_cot.web.page import view
-from aurora_cot.web.visitors import explain, public
+from aurora_cot.web.visitors import explain, log_losses, public
 from tests.support.command_line import aurora
 from tests.support.puppet import step_of
 from tests.support.scripted import error
@@ -51,7 +51,8 @@ def test_a_callers_own_paths_and_a_documents_words_are_left_alone():
 
 def test_a_fault_of_the_servers_is_told_to_the_log_alone(caplog):
     assert "/srv" not in explain(AuroraError("Another process keeps /srv/home locked."))
-    assert "/srv/home" in caplog.text
+    log_losses({"degraded": True, "warnings": ["The source wiki failed: port 8000 is shut."]})
+    assert "/srv/home" in caplog.text and "port 8000" in caplog.text
 
 
 def test_an_unexpected_error_is_logged_without_its_words(caplog):

@@ -36,7 +36,7 @@ from aurora_cot.web.replies import (
     refusal_for,
 )
 from aurora_cot.web.requests import ChatRequest, CheckRequest
-from aurora_cot.web.visitors import folders_of, public, with_models
+from aurora_cot.web.visitors import folders_of, log_losses, public, with_models
 
 MAX_QUESTIONS_AT_ONCE = 256
 KEEP_ALIVE_SECONDS = 10
@@ -173,9 +173,11 @@ async def _prepare(body: ChatRequest, offer: _Offer) -> tuple[_Work, Completion]
 
 async def _finish(work: _Work, config: RunnableConfig, folders: list[Path]) -> Result:
     try:
-        return cast(Result, public(await work(config), folders))
+        result = await work(config)
     except Exception as error:
         raise refusal_for(error) from error
+    log_losses(result)
+    return cast(Result, public(result, folders))
 
 
 async def _unless_abandoned(

@@ -84,6 +84,13 @@ def explain(error: Exception) -> str:
     return f"The server could not do that; try again, or {_TELL}"
 
 
+def log_losses(result: Mapping[str, Any]) -> None:
+    """Tell the operator why a source or a check failed. A model's failure is logged as it comes."""
+    for warning in result["warnings"] if result.get("degraded") else ():
+        if _without_detail(warning) != warning:
+            _LOG.warning("%s", warning)
+
+
 def folders_of(deps: Dependencies) -> list[Path]:
     return [path for path in map(Path, deps.sources.names) if path.is_absolute()]
 

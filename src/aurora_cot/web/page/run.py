@@ -16,7 +16,7 @@ from aurora_cot.web.page import steps
 from aurora_cot.web.page.asked import Asked
 from aurora_cot.web.page.calls import Calls
 from aurora_cot.web.page.thread import Thread
-from aurora_cot.web.visitors import explain, folders_of, public
+from aurora_cot.web.visitors import explain, folders_of, log_losses, public
 
 ALL_STEPS = len(steps.STEPS)
 
@@ -199,7 +199,8 @@ class Run:
 
     def _rest(self, _: object) -> None:
         self.setback, self._task = "", None
-        if self.complete:
+        if self.complete and self._thread:
+            log_losses(self._thread.result())
             self._thread = None
         if not self.chosen.going:  # else the server is stopping, and its record stays as it is
             self._progressed()
