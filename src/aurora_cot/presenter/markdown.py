@@ -13,7 +13,7 @@ from aurora_cot.presenter.summary import Summary
 def as_markdown(summary: Summary) -> str:
     result = summary.result
     parts = ["# AuRoRA run", *_question(summary), "\n".join(_facts(summary))]
-    parts += [_block(summary.reply), "\n".join(_sources(summary))]
+    parts += [summary.reply and _block(summary.reply), "\n".join(_sources(summary))]
     if summary.answer is None and (summary.guess or summary.claims):
         parts += ["## Rejected, and not the answer", summary.guess and _block(summary.guess)]
     elif summary.claims or summary.fields:

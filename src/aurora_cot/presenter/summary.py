@@ -96,7 +96,7 @@ class Summary:
     @property
     def reply_leads(self) -> bool:
         """Whether the answer is the reply, or its opening sentence."""
-        answer, reply = (_bare(text) for text in (self.answer or "", self._unmarked))
+        answer, reply = _bare(self.answer or ""), _bare(self.reply)
         if not answer or self.answer == self.reply:
             return len(answer) > _LONGEST_BARE_ANSWER
         rest = reply.removeprefix(answer)
@@ -130,7 +130,9 @@ class Summary:
     @property
     def explanation(self) -> str:
         """What the reply adds to the headline. The page has its own marks for failed claims."""
-        reply = self._unmarked
+        reply = self.reply.strip()
+        for verdict in () if self.checked else ("unsupported", "contradicted"):
+            reply = reply.replace(f" [{verdict}]", "")
         if self.checked or not self.headline:
             return reply
         # The bare answer, or a closing sentence that says no more.
@@ -139,24 +141,21 @@ class Summary:
         return re.sub(repeated, "", reply, flags=re.IGNORECASE).rstrip()
 
     @property
-    def _unmarked(self) -> str:
-        reply = self.reply.strip()
-        for verdict in () if self.checked else {claim["verdict"] for claim in self.claims}:
-            reply = reply.replace(f" [{verdict}]", "")
-        return reply
-
-    @property
     def reply(self) -> str:
         """The reply without its list of sources, and without a rejected guess."""
         reply: str = self.result["reply"]
         if self.answer is None:
-            return reply.partition(_GUESS)[0]
+            return "" if self.guess == reply else reply.partition(_GUESS)[0]
         return reply.removesuffix(f"{_SOURCES}{self._listed}")
 
     @property
     def guess(self) -> str:
         """What the model wrote, where a refusal passes that on."""
-        return "" if self.answer else str(self.result["reply"].partition(_GUESS)[2])
+        reply: str = self.result["reply"]
+        if self.answer is None and _GUESS in reply:
+            return reply.partition(_GUESS)[2]
+        gave_none = self.result.get("answer_status") in ("declined", "unreadable")
+        return reply if gave_none and reply not in self.result["warnings"] else ""
 
     @property
     def _listed(self) -> str:
@@ -245,8 +244,10 @@ class Summary:
     @property
     def warnings(self) -> list[str]:
         """What neither the reply nor the count of claims says. One cause makes one sentence."""
-        alike = defaultdict(list)
-        for text in self.result.get("warnings") or ():
+        alike, texts = defaultdict(list), self.result.get("warnings") or []
+        # The last is then the reason for the refusal, where the reply is in the model's words.
+        refused = self.result.get("answer_status") in ("declined", "unreadable", "not_in_sources")
+        for text in texts[:-1] if refused else texts:
             if not (self.result.get("reply", "").startswith(text) or _COUNTS_CLAIMS.search(text)):
                 cause = text.partition(": ")[2]
                 alike[cause or "".join(c for c in text if not c.isdigit())].append(text)
@@ -260,5 +261,5 @@ def _and_more(warning: str, more: int) -> str:
 
 
 def _bare(text: str) -> str:
-    """Without citations, bold type or a last full stop."""
-    return re.sub(rf" ?{MARK}|\*\*", "", text).strip().rstrip(".")
+    """Without citations, verdicts, bold type or a last full stop."""
+    return re.sub(rf" ?{MARK}| \[(?:unsupported|contradicted)\]|\*\*", "", text).strip().rstrip(".")

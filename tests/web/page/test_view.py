@@ -199,6 +199,7 @@ async def test_a_typed_answer_shows_each_fields_quote(ann):
     [
         {"answer_status": "rejected", "reply": "It was rejected.", "answer_claims": [BIKES]},
         {"answer": None, "answer_status": "declined", "reply": "No. It wrote:\n\nIt is $40."},
+        {"answer": None, "answer_status": "declined", "reply": "It is $40."},
     ],
 )
 async def test_a_guess_that_was_not_given_is_labelled_and_has_no_tick(ann, withheld):

@@ -113,7 +113,10 @@ async def follow_up(sessions: AppSessions, held: OpenRun, press: FollowUp) -> St
     run = held.run
     if not run.complete:
         raise InputError("There is no answer to follow up yet; finish the run first.")
-    asked = run.asked.followed_by(run.id, Summary(run.result).reply, press.question, press.files)
+    summary = Summary(run.result)
+    asked = run.asked.followed_by(
+        run.id, summary.reply or summary.guess, press.question, press.files
+    )
     return await _start(sessions, held.owner, press, asked, Choices())
 
 

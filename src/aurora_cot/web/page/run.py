@@ -250,7 +250,7 @@ class Run:
             if edit := self.chosen.knowledge:
                 used = result.get("knowledge", {}).get("refined") == edit
                 notes = [_EDIT_USED] if used else [] if self._thread.due else [_EDIT_UNUSED]
-                result["warnings"] = [*result["warnings"], *notes]
+                result["warnings"] = [*notes, *result["warnings"]]
             self.result = public(result, folders_of(self.deps))
         self.on_progress()
         self.announce()

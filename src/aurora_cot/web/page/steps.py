@@ -12,7 +12,6 @@ DOING = {
     "construct": "Picking worked examples",
     "sample": "Writing",
     "retrieve": "Gathering evidence",
-    "ask_missing": "Looking for what is still missing",
     "calculate": "Working out the figures",
     "extract": "Reading out the fields",
     "refine": "Weighing the evidence",
