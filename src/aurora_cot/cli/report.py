@@ -13,7 +13,7 @@ from aurora_cot.cli.terminal import console, count, plain
 from aurora_cot.core.state import Draft, Knowledge, Result
 from aurora_cot.presenter import Summary, facts
 from aurora_cot.presenter.citations import citation
-from aurora_cot.presenter.summary import Claim, Votes
+from aurora_cot.presenter.summary import REVIEWS, Claim, Votes
 
 _LABEL_WIDTH = 12
 _LONGEST_BAR = 20
@@ -71,16 +71,18 @@ def print_result(result: Result, shown: str = "") -> None:
             row("Answer", summary.answer or "(none)", "bold green" if answered else "bold yellow")
             out.print()
     out.print(Text(f"{plain(reply)}\n"), soft_wrap=True)
-    if status := result.get("answer_status"):
-        row("Status", status.replace("_", " "), "" if answered else "yellow")
-    if summary.origin:
-        row("Review" if result.get("answer_review") else "Escalated", summary.origin)
+    row("Status", result["answer_status"].replace("_", " "), "" if answered else "yellow")
+    if review := result["answer_review"]:
+        proposed = _cut(review["proposed"], _LONGEST_QUERY)
+        row("Review", f'{REVIEWS[review["verdict"]].lower()} "{proposed}"')
+    elif summary.origin:
+        row("Escalated", summary.origin)
     # The reply's own list of sources quotes what supports it.
     claims = [c for c in summary.claims if c["verdict"] != "supported" or not summary.sources]
     label = "Rejected" if not answered else "Fields" if summary.fields else "Claims"
     _print_claims(out, summary.fields or claims, label)
     row("Type", result["question_type"] or "")
-    if shares := result.get("field_agreement") if summary.votes else None:
+    if shares := result["field_agreement"] if summary.votes else None:
         row("Agreement", ", ".join(f"{name} {share:.0%}" for name, share in shares.items()))
     elif summary.votes:
         row("Votes", "\n".join(_bars(summary.votes, "#" if out.options.ascii_only else "█")))

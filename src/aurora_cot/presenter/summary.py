@@ -28,7 +28,7 @@ _WHY_NO_ANSWER = {
     "invalid_output": "No reply fitted the schema",
 }
 _HOPS = {"names": "Followed", "missing": "Then sought", "whole": "Read"}
-_REVIEWS = {"accept": "Accepted", "correct": "Corrected", "reject": "Rejected"}
+REVIEWS = {"accept": "Accepted", "correct": "Corrected", "reject": "Rejected"}
 _SOURCES = "\n\nSources:\n"
 _GUESS = " It wrote:\n\n"
 _COUNTS_CLAIMS = re.compile(r"do not support \d+ of the answer's")
@@ -189,7 +189,7 @@ class Summary:
         if review := self.result.get("answer_review"):
             proposed = shorten(self.spelled(review["proposed"]), 120)
             was = "" if review["verdict"] == "accept" else f" The model had proposed “{proposed}”."
-            return f"{_REVIEWS[review['verdict']]} in review.{was}"
+            return f"{REVIEWS[review['verdict']]} in review.{was}"
         if self.result.get("answered_by") == "escalation":
             return "The vote was in doubt, so a stronger model gave this answer."
         return ""

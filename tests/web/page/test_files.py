@@ -43,7 +43,7 @@ async def test_two_files_of_one_name_and_a_follow_ups_own_are_all_read(ann, pupp
 @pytest.mark.parametrize(
     ("name", "content", "words"),
     [
-        ("empty.txt", b"", "no text found"),
+        ("empty.txt", b"", "it is empty"),
         ("tool.exe", b"MZ", "this format is not read"),
         ("long.txt", b"A few words here. " * 10, "may hold 100"),
     ],

@@ -18,7 +18,7 @@ DOING = {
     "revise": "Revising the reasoning",
     "vote": "Settling and checking the answer",
     "arbitrate": "Settling a tie",
-    "claims": "Checking each claim",
+    "verify": "Checking each claim",
     "escalate": "Asking a stronger model",
 }
 """What each step is at, and each node whose work is worth naming apart from its step's."""
