@@ -26,6 +26,8 @@ USUAL = {
     "revise": "Checked again, it is twelve. The answer is 12.",
 }
 
+_PAPERS_NAMES = {"recall": "retrieve", "name_terms": "search"}
+
 _STEPS = dict.fromkeys(("construct", "evidence", "general", "brief", "language"), "sample")
 _STEPS["compute"] = "program"
 
@@ -40,10 +42,13 @@ def step_of(prompt):
 
 
 class Puppet(ScriptedServer):
-    """`script(step=reply)` takes a text, a list to cycle through, or a function of the prompt."""
+    """`script(step=reply)` takes a text, a list to cycle through, or a function of the prompt.
+
+    A step with no script is answered, and counted, as a sample too. `respond` overrules all.
+    """
 
     def __init__(self, **options):
-        super().__init__(self._reply, **options)
+        super().__init__(None, **options)
         self.asked = defaultdict(list)
         self._replies = {}
         self._turn = threading.Lock()
@@ -60,13 +65,15 @@ class Puppet(ScriptedServer):
             "openai:scripted", retrievers, checkpointer, settings, base_url=self.url, **bind or {}
         )
 
-    def _reply(self, prompt):
-        step = step_of(prompt)
+    def text_for(self, call):
+        if self.respond:
+            return self.respond(call.prompt)
+        names = call.step, _PAPERS_NAMES.get(call.step), "sample"
+        script = next(name for name in names if name in self._replies)
         with self._turn:
-            self.asked[step].append(prompt)
-            # A program beside prose, left unscripted, is answered as prose would be.
-            script = self._replies.get(step) or self._replies[{"program": "sample"}[step]]
-            return script(prompt)
+            for name in {call.step, script}:
+                self.asked[name].append(call.prompt)
+            return self._replies[script](call.prompt)
 
 
 def _cycle(texts):

@@ -99,6 +99,9 @@ class ScriptedServer:
             with contextlib.suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
 
+    def text_for(self, call):
+        return self.respond(call.prompt)
+
     @property
     def prompts(self):
         """The text of the last message of each request."""
@@ -155,7 +158,7 @@ class Call(BaseHTTPRequestHandler):
 
     def usual_reply(self):
         self.script._stopping.wait(self.script.delay)
-        texts = [self.script.respond(self.prompt) for _ in range(self.body.get("n") or 1)]
+        texts = [self.script.text_for(self) for _ in range(self.body.get("n") or 1)]
         read = sum(count_tokens(text_of(message)) for message in self.body["messages"])
         return completion(*texts, usage=(read, sum(map(count_tokens, texts))))
 
