@@ -55,8 +55,7 @@ class Connection:
         provider = provider_for(route, options.extra_body or {}, patience)
         self.capabilities = Capabilities(provider, options, route.embedded)
         self.transport = Transport(provider)
-        self._secrets, self._any_root = provider.secrets, provider.any_root
-        self._closes_objects = provider.closes_objects
+        self._provider = provider
         self._limiter = Limiter(route.embedded.slots if route.embedded else math.inf)
         self._loading_seconds = options.timeout or LOADING_SECONDS
         self._waiting_for: set[Kind] = set()
@@ -85,31 +84,27 @@ class Connection:
             return found
 
     async def _ask(self, request: Request, n: int, config: RunnableConfig) -> list[Reply]:
-        trial = self.capabilities.first_trial(request, await output_format(request, self._any_root))
-        if trial.output and self._closes_objects and has_open_object(trial.output.schema):
+        output = await output_format(request, self._provider.any_root)
+        trial = self.capabilities.first_trial(request, output)
+        if output and self._provider.closes_objects and has_open_object(output.schema):
             trial.without.add("response_format")
         # The prompt cannot have described an object that we put around the value.
-        if trial.output and (trial.output.enveloped or not request.described):
+        if output and (output.enveloped or not request.described):
             *earlier, last = request.messages
-            told = last.model_copy(update={"content": f"{last.text}\n\n{trial.output.instruction}"})
+            told = last.model_copy(update={"content": f"{last.text}\n\n{output.instruction}"})
             request = replace(request, messages=[*earlier, told])
         responses: list[replies.Response] = []
         while True:
-            sent, response = await self._persist(request, n, trial, config)
+            # Asked again after a pause, while the fault may pass.
+            worth_it = partial(self._worth_retrying, self.capabilities.timeout(trial))
+            retrying = AsyncRetrying(retry=worth_it, wait=_pause, reraise=True)
+            sent, response = await retrying(self._adapt, request, n, trial, config)
             responses.append(response)
             spoiled = self.capabilities.learn_from_response(response, sent, trial)
             better = self.capabilities.parameters(request, n, trial)
             would_help = better.limit > sent.limit or better.stop != sent.stop
             if not (spoiled and would_help) or len(responses) == _MOST_RESPONSES:
                 return replies.as_replies(responses, request, sent, trial.output)[:n]
-
-    async def _persist(
-        self, request: Request, n: int, trial: Trial, config: RunnableConfig
-    ) -> tuple[Parameters, replies.Response]:
-        """Ask again after a pause, while the fault may pass."""
-        worth_it = partial(self._worth_retrying, self.capabilities.timeout(trial))
-        retrying = AsyncRetrying(retry=worth_it, wait=_pause, reraise=True)
-        return await retrying(self._adapt, request, n, trial, config)
 
     async def _adapt(
         self, request: Request, n: int, trial: Trial, config: RunnableConfig
@@ -121,11 +116,8 @@ class Connection:
                 return sent, await self._send(request, sent, trial, config)
             except Fault as fault:
                 self.capabilities.learn_from_fault(fault, request, sent, trial)
-                changed = (sent, alone) != (
-                    self.capabilities.parameters(request, n, trial),
-                    trial.alone,
-                )
-                if not (changed and fault.kind in _INSTRUCTIVE):
+                better = self.capabilities.parameters(request, n, trial)
+                if (better, trial.alone) == (sent, alone) or fault.kind not in _INSTRUCTIVE:
                     raise
 
     async def _send(
@@ -140,7 +132,7 @@ class Connection:
                 call = self.transport.send(messages, sent, config)
                 choices = await self._limiter.within(self.capabilities.timeout(trial), call)
             except Exception as error:
-                fault = Fault(error, self._secrets)
+                fault = Fault(error, self._provider.secrets)
                 if fault.kind is Kind.RATE_LIMIT:
                     self._limiter.narrow()
                 if fault.kind is Kind.WRONG_ADDRESS and self._limiter.last_reply:

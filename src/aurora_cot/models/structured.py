@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from aurora_cot.core.errors import InputError
 from aurora_cot.models.messages import Request
@@ -28,18 +28,7 @@ class Parsed:
     """The whole reply was JSON that fits, as it is from a server that enforces the schema."""
 
 
-class OutputFormat(Protocol):
-    schema: Mapping[str, Any]
-    """What the server is asked to enforce."""
-    enveloped: bool
-    """Whether the value is asked for inside an object."""
-    instruction: str
-    """Sent too, since a model cannot see a server's grammar and some servers ignore one."""
-
-    def parse(self, text: str) -> Parsed | None: ...
-
-
-async def output_format(request: Request, any_root: bool) -> OutputFormat | None:
+async def output_format(request: Request, any_root: bool) -> "OutputFormat | None":
     """Unless the server takes `any_root`, a value that is no object is asked for inside one."""
     if request.labels:
         return _Labels(request.labels, any_root)
@@ -77,18 +66,14 @@ class _Labels:
         self.instruction = f"Reply with exactly one of these, and nothing else: {listed}"
 
     def parse(self, text: str) -> Parsed | None:
-        said = text
         for value, whole in json_in(text):
             value = value.get(_FIELD) if isinstance(value, dict) else value
             if value in self._labels:
                 return Parsed(value, value, whole)
-        if said not in self._labels:
-            # A label inside a sentence is not taken: "not supported" holds "supported".
-            alike = [label for label in self._labels if _bare(label) == _bare(text)]
-            if len(alike) != 1:
-                return None
-            said = alike[0]
-        return Parsed(said, said, exact=False)
+        # A label inside a sentence is not taken: "not supported" holds "supported".
+        alike = [label for label in self._labels if _bare(label) == _bare(text)]
+        alike = [text] if text in alike else alike
+        return Parsed(alike[0], alike[0], exact=False) if len(alike) == 1 else None
 
 
 class _Json:
@@ -134,6 +119,10 @@ class _Json:
             raise InputError(
                 f"The JSON schema refers to {error.ref}, which it does not hold; put it in $defs."
             ) from None
+
+
+OutputFormat = _Labels | _Json
+"""The `schema` to enforce, and an `instruction`, since a model cannot see a server's grammar."""
 
 
 def _enveloped(schema: Mapping[str, Any]) -> dict[str, Any]:
