@@ -13,6 +13,8 @@ from tests.support.agent_server import running_agent_server
 from tests.support.command_line import aurora, wait_until
 from tests.support.scripted import ScriptedServer, error
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = (
     "--preset",
     "paper",

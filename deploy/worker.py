@@ -1,0 +1,39 @@
+"""One worker: Aegra's app, made safe to start beside others and to leave without a sign-in."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from aegra_api.main import app
+from fastapi import FastAPI, Response
+from filelock import FileLock
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+import aurora_cot.graph.studio  # noqa: F401 (the slow imports, before waiting for a turn)
+
+_start_aegra = app.router.lifespan_context
+
+
+@asynccontextmanager
+async def _start_in_turn(app: FastAPI) -> AsyncIterator[None]:
+    """Workers that start together would race to make Aegra's tables."""
+    async with AsyncExitStack() as stack:
+        with FileLock(os.environ["AURORA_WORKERS_LOCK"]):
+            await stack.enter_async_context(_start_aegra(app))
+        yield
+
+
+def _refusing_web_pages(app: ASGIApp) -> ASGIApp:
+    """Any page that a browser on this machine shows can send to loopback, or point a name at it."""
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        from_page = any(name == b"origin" for name, _ in scope.get("headers", ()))
+        refusal = Response("Web pages are not served.", status_code=403)
+        await (refusal if from_page else app)(scope, receive, send)
+
+    return TrustedHostMiddleware(serve, ["127.0.0.1", "localhost"])
+
+
+app.router.lifespan_context = _start_in_turn
+app.add_middleware(_refusing_web_pages)
