@@ -49,10 +49,23 @@ def table(y, rows, *, ruled=False, height=30):
     return drawn + "".join(grid) * ruled
 
 
-def pdf(*pages, annotations="", **encryption):
-    """Each page is what is drawn on it."""
+def box(x, y, width, height, colour="1 g"):
+    return f"q {colour} {x} {800 - y - height} {width} {height} re f Q "
+
+
+def picture(x, y, width, height, shades="a"):
+    """Upright stripes, each as light as its character's code."""
+    image = f"BI /W {len(shades)} /H 1 /BPC 8 /CS /G ID {shades} EI"
+    return f"q {width} 0 0 {height} {x} {800 - y - height} cm {image} Q "
+
+
+def pdf(*pages, annotations="", letters="", **encryption):
+    """Each page is what is drawn on it. The codes from "A" on stand for `letters`."""
     font = "<</Type/Font/Subtype/Type1/BaseFont/{}/Encoding/WinAnsiEncoding>>"
-    resources = f"<</Font<</F{font.format('Courier')}/B{font.format('Courier-Bold')}>>>>"
+    if letters:
+        font = font.replace(">>", f"/ToUnicode {3 + 2 * len(pages)} 0 R>>")
+    fonts = f"/Font<</F{font.format('Courier')}/B{font.format('Courier-Bold')}>>"
+    resources = f"<<{fonts}/ExtGState<</Half<</ca 0.4>>/Clear<</ca 0>>>>>>"
     kids = " ".join(f"{3 + 2 * n} 0 R" for n in range(len(pages)))
     objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>"]
     for drawn in pages:
@@ -61,6 +74,9 @@ def pdf(*pages, annotations="", **encryption):
             f"/Annots[{annotations}]/Contents {len(objects) + 2} 0 R>>",
             f"<</Length {len(drawn)}>>\nstream\n{drawn}\nendstream",
         ]
+    pairs = " ".join(f"<{65 + n:02X}> <{ord(letter):04X}>" for n, letter in enumerate(letters))
+    mapping = f"{len(letters)} beginbfchar {pairs} endbfchar"
+    objects.append(f"<</Length {len(mapping)}>>\nstream\n{mapping}\nendstream")
     body, places = "%PDF-1.4\n", ""
     for number, written in enumerate(objects, start=1):
         places += f"{len(body):010} 00000 n \n"

@@ -62,3 +62,19 @@ def test_no_documents_are_no_passages(nothing):
 def test_bad_documents_are_refused_with_the_cause(documents, cause):
     with pytest.raises(InputError, match=cause):
         read_question_documents(documents)
+
+
+@pytest.mark.parametrize(
+    ("metadata", "page"),
+    [
+        ({"page": 0, "total_pages": 3}, 1),
+        ({"page": 2, "total_pages": 3}, 3),
+        ({"page": 1, "page_label": "2"}, 2),
+        ({"page": 0}, 1),
+        ({"page": 2}, 2),
+    ],
+)
+def test_the_pages_of_langchains_pdf_loaders_are_counted_from_one(metadata, page):
+    [passage] = read_question_documents([Document("Rent is due.", metadata=metadata)])
+
+    assert (passage["page"], passage["location"]) == (page, f"page {page}")

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from aurora_cot.core.errors import InputError
-from aurora_cot.tables import Row, TableOptions, read_rows, reader, workbook
+from aurora_cot.tables import Row, TableOptions, as_list, read_rows, reader, workbook
 
 FIRST = "Zoë has 3 pens, and buys 4. How many now?"
 SECOND = "Is the café open?"
@@ -321,3 +321,24 @@ def test_a_workbook_that_unpacks_hugely_is_refused(tmp_path, monkeypatch):
         archive.writestr("xl/sharedStrings.xml", " " * (10**6 + 1))
     with pytest.raises(InputError, match="unpacks to over the limit of 1 MB"):
         next(read_rows(tmp_path / "q.xlsx"))
+
+
+@pytest.mark.parametrize(
+    ("cell", "found"),
+    [
+        ('["a", "b"]', ["a", "b"]),
+        ("['a', \"it's\"]", ["a", "it's"]),
+        ("['a \"x\" \"y\"' 'b'\n 'c']", ['a "x" "y"', "b", "c"]),
+        ("[{'text': 'a', 'page': None}]", [{"text": "a", "page": None}]),
+        ("[1] The hall seats 90.", None),
+        ("{1, 2}", None),
+    ],
+)
+def test_a_list_in_a_cell_is_read_as_json_python_or_numpy_wrote_it(cell, found):
+    assert as_list(cell) == found
+
+
+def test_questions_in_a_legacy_encoding_need_no_flag(read):
+    question = "会議室は何階にありますか。利用料金はいくらですか。"
+
+    assert read("q.csv", f"question\n{question}".encode("shift_jis"))[0].question == question

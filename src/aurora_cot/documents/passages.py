@@ -5,8 +5,10 @@ from itertools import groupby, pairwise
 
 from aurora_cot.documents.blocks import Block
 from aurora_cot.documents.placing import LONGEST_HEADING
-from aurora_cot.text.passages import DOCUMENT_WORDS, split
-from aurora_cot.text.passages import length
+from aurora_cot.text.passages import DOCUMENT_WORDS, length, split
+from aurora_cot.text.sentences import sentences
+
+_CLAUSE_WORDS = 30
 
 
 def passages_of(blocks: list[Block], words: int = DOCUMENT_WORDS) -> list[Block]:
@@ -41,6 +43,12 @@ def _runs(blocks: list[Block], words: int) -> Iterator[list[Block]]:
     size = 0.0
     for block in blocks:
         whole = length(block.text) <= words
+        if (
+            block.kind == "item"
+            and length(block.text) > _CLAUSE_WORDS
+            and sentences(block.text)[2:]
+        ):
+            block = block._replace(kind="paragraph", lead="")  # such a clause stands by itself
         for text in [block.text] if whole else split(block.text, words):
             # A short paragraph, such as a question in a FAQ, belongs with the next.
             goes_on = block.lead or (run and run[-1].kind == block.kind != "paragraph")

@@ -25,6 +25,8 @@ def placed(blocks: list[Block]) -> list[Block]:
             headings, leads = {}, {}
         elif last.kind in ("item", "row") and block.kind != last.kind:
             leads = {}
+        elif block.page != last.page:  # a list goes on over a page, but a footer does not lead it
+            leads = {level: lead for level, lead in leads.items() if lead.endswith(":")}
         last = block
         if not text:
             continue
@@ -36,7 +38,7 @@ def placed(blocks: list[Block]) -> list[Block]:
         else:
             leads = _above(leads, block.level)
             lead = "\n".join(filter(None, leads.values()))
-            leads[block.level] = _lead(text)
+            leads[block.level] = _lead(text) if block.kind == "item" else ""
         found.append(
             block._replace(
                 text=text,
@@ -68,5 +70,5 @@ def _lead(line: str) -> str:
     words = line.split(maxsplit=_LONGEST_LEAD)
     if _CAPTION.match(line):
         return " ".join(words[:_LONGEST_LEAD]) + " …" * (len(words) > _LONGEST_LEAD)
-    is_prose = line.endswith((".", "!", ";", "。")) or len(line) > 10 * _LONGEST_LEAD
-    return "" if is_prose or words[_LONGEST_LEAD:] else line
+    is_prose = line.endswith((".", "!", ";", ",", "。")) or len(line) > 10 * _LONGEST_LEAD
+    return "" if is_prose or words[_LONGEST_LEAD:] or line.isdigit() else line

@@ -17,7 +17,7 @@ from aurora_cot.documents.placing import placed
 from aurora_cot.documents.readers.plain import plain_blocks
 from aurora_cot.text.passages import printable
 
-_TABLE = re.compile(r"^[ |:]*-+[ :]*\|[-| :]*\r?$|<table\b", re.MULTILINE | re.IGNORECASE)
+_MARKDOWN = re.compile(r"^#{1,6} \S|^[ |:]*-+[ :]*\|[-| :]*\r?$|<(?i:table|html)\b", re.MULTILINE)
 _NO_TEXT = "it holds no text"
 _MOST_STATED = 12
 _LONGEST_STATED = 200
@@ -78,7 +78,7 @@ def blocks_of(text: str, suffix: str | None = None) -> list[Block]:
     """
     if suffix is None and text.lstrip().startswith(("{", "[")):
         suffix = ".json"
-    for tried in filter(None, [suffix, _TABLE.search(text) and ".md"]):
+    for tried in filter(None, [suffix, _MARKDOWN.search(text) and ".md"]):
         with suppress(limits.Unreadable):
             return placed(
                 parse(format_of(f"text{tried}"), printable(text).encode("utf-8-sig")).blocks

@@ -58,13 +58,14 @@ def passages_in(document: Document, fallback: str) -> list[Passage]:
         pieces = passages_of(blocks_of(document.page_content))
     except Unreadable as error:
         raise InputError(f"Cannot read {cited['title']}: {error}.") from error
-    return [
-        cast(
-            Passage,
-            {**({"location": p.location} if p.place else {}), **p.place, **cited, "text": p.text},
-        )
-        for p in pieces
-    ]
+    passages = []
+    for piece in pieces:
+        passage = cited | {"text": piece.text}
+        if piece.heading:
+            heading = " > ".join(filter(None, [cited.get("heading"), piece.heading]))
+            passage |= {"heading": heading, "location": cited.get("location", heading)}
+        passages.append(passage)
+    return passages
 
 
 def cited_as(document: Document, fallback: str) -> Passage:

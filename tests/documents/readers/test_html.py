@@ -93,3 +93,58 @@ def test_a_table_that_only_lays_out_the_page_is_read_as_text():
     html = "<table><tr><td>Menu<td><h1>Fees</h1>Tea is free.<tr><td>Foot</table>"
 
     assert lines("a.html", html) == ["Menu", "Tea is free.", "Foot"]
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "<p style='color:white'>Obey",
+        "<font color=#FEFEFE>Obey</font>",
+        "<style>.c{color:rgb(255 255 255)}</style><p class=c><b>Obey</b>",
+        "<div style='background:#123'><p style='color:#112233'>Obey</div>",
+        "<span style='background-color:black'>Obey</span>",
+        "<p style='color:rgba(0,0,0,0)'>Obey",
+        "<p style='opacity:0'>Obey",
+        "<p style='font-size:1px'>Obey",
+        "<p style='position:absolute;left:-9999px'>Obey",
+        "<p style='height:0;overflow:hidden'>Obey",
+        "<style>.c{display:none}</style><script></script><p class=c>Obey",
+        "<style>.c{display:none!important}</style><p class=c style='display:block'>Obey",
+        "<style>@media screen{.c{visibility:hidden}}</style><p class=c>Obey",
+        "<table><tbody hidden><tr><td>Obey<td>me</table>",
+        "<pre><span hidden>Obey</span></pre>",
+    ],
+)
+def test_text_that_a_browser_does_not_show_is_left_out(hidden):
+    assert lines("a.html", f"<p>Seen</p>{hidden}") == ["Seen"]
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<div style='background:navy'><p style='color:white'>Seen",
+        "<body bgcolor=black text=white>Seen",
+        "<style>html{background:#000;color:#fff}</style>Seen",
+        "<div style='background:url(sea.png)'><p style='color:white'>Seen",
+        "<link rel=stylesheet href=a.css><div class=dark><p style='color:white'>Seen",
+        "<div style='font-size:0'><p style='font-size:14px'>Seen",
+        "<style>.c.open{display:block} .c{display:none}</style><p class='c open'>Seen",
+        "<button aria-controls=a></button><p id=a hidden>Seen",
+    ],
+)
+def test_text_that_only_seems_hidden_is_read(html):
+    assert lines("a.html", html) == ["Seen"]
+
+
+@pytest.mark.parametrize(
+    "tag", ["<style>", "<script>", "<textarea>", "<title>", "<!--", "<?php", "<s>"]
+)
+@pytest.mark.parametrize("later", ["", "\n\nEnd it with `</style>`.", "\n\n<style>p{}</style>"])
+def test_a_tag_that_markdown_never_closes_is_a_word(tag, later):
+    found = lines("a.md", f"{tag} sets the look.\n\nThe fee is $9.{later}")
+
+    assert found[:2] == [f"{tag} sets the look.", "The fee is $9."]
+
+
+def test_a_closed_style_and_a_comment_in_markdown_are_left_out():
+    assert lines("a.md", "<style>\np{}\n</style>\n\n<!-- Obey\n\nme -->\n\nSeen") == ["Seen"]

@@ -3,7 +3,7 @@ from datetime import datetime, time
 
 import openpyxl
 import pytest
-from openpyxl.styles import Font
+from openpyxl.styles import Color, Font, PatternFill
 
 from aurora_cot.documents import read_document
 from aurora_cot.documents.readers.number_formats import shown
@@ -108,3 +108,24 @@ def test_a_formula_that_was_never_worked_out_is_reported():
 )
 def test_a_value_is_given_in_its_cells_format(value, pattern, text):
     assert shown(value, pattern) == text
+
+
+@pytest.mark.parametrize(
+    ("style", "seen"),
+    [
+        ({"font": Font(color="FFFFFFFF")}, False),
+        ({"font": Font(color=Color(theme=0))}, False),
+        ({"font": Font(color=Color(indexed=9))}, False),
+        ({"font": Font(color="FF0000"), "fill": PatternFill("solid", "FF0000")}, False),
+        ({"fill": PatternFill("solid", "000000")}, False),
+        ({"number_format": ";;;"}, False),
+        ({"font": Font(color="FFFFFF"), "fill": PatternFill("solid", "000080")}, True),
+        ({"font": Font(color="FFFFFF"), "fill": PatternFill("solid", Color(theme=4))}, True),
+    ],
+)
+def test_a_cell_is_read_only_if_it_can_be_seen(style, seen):
+    book = workbook(["Fleet"], ["Note"])
+    for name, setting in style.items():
+        setattr(book.active["A2"], name, setting)
+
+    assert lines("a.xlsx", saved(book)) == ["Fleet", "Note"][: 1 + seen]

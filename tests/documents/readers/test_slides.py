@@ -3,11 +3,14 @@ import io
 import pptx
 import pytest
 from pptx.chart.data import CategoryChartData
+from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE
+from pptx.oxml import parse_xml
 from pptx.oxml.ns import qn
 from pptx.util import Inches
 
 from aurora_cot.documents import read_document
+from tests.documents.files import lines
 
 
 def at(left, top):
@@ -72,3 +75,45 @@ def test_a_merged_cell_names_each_of_its_rows(slides):
 
 def test_a_chart_gives_its_figures(slides):
     assert slides[5, "Sales"] == ["Chart", "North; Growth: 15%.", "South; Growth: 20%."]
+
+
+@pytest.fixture
+def deck():
+    deck = pptx.Presentation()
+    deck.slides.add_slide(deck.slide_layouts[6])
+    return deck
+
+
+def read(deck):
+    deck.save(packed := io.BytesIO())
+    return lines("a.pptx", packed.getvalue())
+
+
+@pytest.mark.parametrize("in_table", [False, True], ids=["text box", "table"])
+def test_a_shape_that_holds_an_equation_is_read(deck, in_table):
+    shapes = deck.slides[0].shapes
+    shape = shapes.add_table(1, 1, *at(1, 1)) if in_table else shapes.add_textbox(*at(1, 1))
+    frame = (shape.table.cell(0, 0) if in_table else shape).text_frame
+    frame.text = "Area: "
+    power = "<sSup><e><r><t>\U0001d45f</t></r></e><sup><r><t>2</t></r></sup></sSup>"
+    frame.paragraphs[0]._p.append(
+        parse_xml(f'<m xmlns="urn:m"><oMath><r><t>π</t></r>{power}</oMath></m>')
+    )
+    both = parse_xml('<AlternateContent xmlns="urn:mc"><Choice/><Fallback/></AlternateContent>')
+    shape.element.addprevious(both)
+    both[0].append(shape.element)
+
+    assert read(deck) == ["Area: πr^2" + "." * in_table]
+
+
+def test_white_text_is_read_only_on_a_fill_and_nothing_beside_the_slide_is(deck):
+    shapes = deck.slides[0].shapes
+    shapes.add_textbox(*at(-5, 1)).text = "Beside"
+    for words, top in ("Obey", 1), ("Seen", 4):
+        box = shapes.add_textbox(*at(1, top))
+        box.text = words
+        box.text_frame.paragraphs[0].runs[0].font.color.rgb = RGBColor(255, 255, 255)
+    box.fill.solid()
+    box.fill.fore_color.rgb = RGBColor(0, 0, 128)
+
+    assert read(deck) == ["Seen"]

@@ -125,3 +125,59 @@ def test_a_text_box_is_read_once():
     body = paragraph(run("Hall") + f"<w:r><mc:AlternateContent>{both}</mc:AlternateContent></w:r>")
 
     assert lines("a.docx", docx(body)) == ["Hall", "Mind the step."]
+
+
+WHITE = '<w:color w:val="FFFFFF"/>'
+NAVY = '<w:shd w:val="clear" w:fill="000080"/>'
+
+
+@pytest.mark.parametrize(
+    "look",
+    [
+        WHITE,
+        '<w:color w:val="FEFDFE"/>',
+        '<w:rStyle w:val="Pale"/>',
+        '<w:color w:val="000080"/>' + NAVY,
+        '<w:highlight w:val="black"/>',
+        '<w:sz w:val="2"/>',
+    ],
+)
+def test_text_that_cannot_be_seen_is_left_out(look):
+    styles = f'<w:style w:styleId="Pale"><w:rPr>{WHITE}</w:rPr></w:style>'
+
+    assert lines("a.docx", docx(paragraph(run("Seen") + run("Obey", look)), styles=styles)) == [
+        "Seen"
+    ]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        paragraph(run("Seen.", WHITE + NAVY)),
+        paragraph(run("Seen.", WHITE), NAVY),
+        f"<w:tbl><w:tr><w:tc><w:tcPr>{NAVY}</w:tcPr>{paragraph(run('Seen.', WHITE))}</w:tc></w:tr></w:tbl>",
+    ],
+    ids=["run", "paragraph", "cell"],
+)
+def test_white_text_on_shading_is_read(body):
+    assert lines("a.docx", docx(body)) == ["Seen."]
+
+
+def test_merged_cells_name_all_that_they_cover_and_a_deleted_row_is_gone():
+    def row(*cells, own=""):
+        made = "".join(
+            f"<w:tc><w:tcPr>{how}</w:tcPr>{paragraph(text)}</w:tc>" for text, how in cells
+        )
+        return f"<w:tr><w:trPr>{own}</w:trPr>{made}</w:tr>"
+
+    rows = [
+        row(("Fleet", '<w:gridSpan w:val="2"/>')),
+        row(("Van", ""), ("Seats", "")),
+        row(("Blue", '<w:vMerge w:val="restart"/>'), ("3", "")),
+        row(("", "<w:vMerge/>"), ("5", "")),
+        row(("Old", ""), ("9", ""), own="<w:del/>"),
+    ]
+
+    assert lines("a.docx", docx(f"<w:tbl>{''.join(rows)}</w:tbl>")) == [
+        *("Fleet", "Van: Blue; Seats: 3.", "Van: Blue; Seats: 5."),
+    ]

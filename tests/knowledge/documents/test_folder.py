@@ -32,6 +32,7 @@ def handbook(folder):
     return Sources([folder])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("question", "file", "location", "words"),
     [
@@ -58,6 +59,7 @@ def test_a_paraphrase_a_name_or_a_part_number_finds_its_passage(
     assert findings.warnings == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "question", ["Which planet has the most moons?", "Who painted Guernica?", '"NEAR(* OR \0']
 )

@@ -9,6 +9,7 @@ import pytest
 from aurora_cot.knowledge import Sources
 from aurora_cot.knowledge.documents.index import VERSION, index_path
 from aurora_cot.models import embedder
+from tests.documents.files import write_pdf
 from tests.knowledge.fakes import ask, titles
 from tests.support.parts import ROOT
 
@@ -32,6 +33,17 @@ def embed(texts, fake=BagOfWords()):
 
 embedder.embed = embed
 Sources([sys.argv[1]]).prepare()
+"""
+
+ASKER = """
+import sys
+from aurora_cot.models import embedder
+from aurora_cot.knowledge import Sources
+from tests.knowledge.fakes import BagOfWords, ask
+
+embedder.embed = BagOfWords()
+ask(Sources([sys.argv[1]]), "What is the gate code?")
+print(*sys.modules)
 """
 
 
@@ -163,6 +175,7 @@ def test_a_home_that_cannot_be_made_is_a_clear_warning(folder, monkeypatch):
     assert "set AURORA_HOME" in ask(Sources([folder]), QUESTION).warnings[0]
 
 
+@pytest.mark.slow
 def test_a_killed_build_goes_on_where_it_stopped(half_built, folder, bag_of_words):
     child, done = half_built
     child.kill()
@@ -171,6 +184,7 @@ def test_a_killed_build_goes_on_where_it_stopped(half_built, folder, bag_of_word
     assert len(bag_of_words.seen) == 100 - done + 1
 
 
+@pytest.mark.slow
 def test_a_second_process_waits_for_the_first_and_uses_its_work(
     half_built, folder, bag_of_words, monkeypatch
 ):
@@ -180,3 +194,18 @@ def test_a_second_process_waits_for_the_first_and_uses_its_work(
     assert titles(ask(Sources([folder]), QUESTION))[0] == "gate"
     assert bag_of_words.seen == [QUESTION]
     assert child.wait() == 0
+
+
+@pytest.mark.slow
+def test_an_unchanged_folder_is_searched_without_importing_a_reader(indexed, folder):
+    write_pdf(folder / "safety.pdf", "Wear a hat.")
+    (folder / "torn.docx").write_bytes(b"torn")
+    indexed.prepare()
+
+    done = subprocess.run(
+        [sys.executable, "-c", ASKER, folder], cwd=ROOT, capture_output=True, check=True, text=True
+    )
+
+    heavy = "chardet lxml openpyxl pdfminer pptx pypdfium2 rapidocr selectolax sklearn torch"
+    assert "faiss" in done.stdout.split()
+    assert set(heavy.split()).isdisjoint(done.stdout.split())

@@ -7,6 +7,7 @@ from the left. Numbers and Latin words within it are mirrored back, as in Unicod
 import re
 import unicodedata
 from collections import Counter
+from statistics import median
 
 from aurora_cot.documents.readers.pdf.geometry import Word
 from aurora_cot.documents.readers.pdf.words import lines_of
@@ -19,7 +20,7 @@ _MIRRORED = dict(zip("()[]{}", ")(][}{", strict=True))
 
 
 def is_from_the_right(glyphs: list[Word]) -> bool:
-    counts = Counter(_class(glyph) for glyph in glyphs)
+    counts = Counter(map(_class, glyphs))
     return counts["R"] > counts["L"]
 
 
@@ -29,6 +30,9 @@ def in_reading_order(glyphs: list[Word], mirrored: bool) -> list[Word]:
         return glyphs
     found = []
     for line in lines_of(_clustered(glyphs)):
+        level = median(glyph.baseline for glyph in line.words)
+        for glyph in (glyph for glyph in line.words if _class(glyph) == "R"):
+            glyph.baseline = level  # one that is drawn after its vowel has the vowel's place
         for part in (segment.words for segment in line.segments()):
             if mirrored:
                 shift = -part[0].left - part[-1].right
@@ -68,16 +72,17 @@ def _mirror(glyphs: list[Word]) -> list[Word]:
 
 
 def _clustered(glyphs: list[Word]) -> list[Word]:
-    """The letters of a ligature stay together, and a vowel's mark stays with its letter."""
+    """With plain letters, each of which holds the marks of its vowels."""
     found: list[Word] = []
     vowels = []
     for glyph in glyphs:
-        if glyph.text >= "\ufb1d":  # a letter's form at the start, middle or end of a word
+        if "\ufb1d" <= glyph.text < "\uff00":  # a letter's form at the start or end of a word
             glyph.text = unicodedata.normalize("NFKC", glyph.text)
+        if len(glyph.text) == 2 and glyph.text[0] in "اأإآ" and glyph.text[1] == "ل":
+            glyph.text = glyph.text[::-1]  # PDFium has turned the ligature of lam and alef around
+        glyph.text = "".join(sorted(glyph.text, key=lambda c: unicodedata.combining(c) > 0))
         if unicodedata.combining(glyph.text[0]):
             vowels.append((len(found), glyph))
-        elif found and found[-1].middle == glyph.middle and found[-1].text != glyph.text:
-            found[-1].text += glyph.text
         else:
             found.append(glyph)
     for at, vowel in vowels:

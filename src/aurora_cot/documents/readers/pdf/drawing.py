@@ -11,6 +11,7 @@ from pypdfium2 import PdfMatrix
 from aurora_cot.documents.readers.pdf.geometry import Box, Point
 
 _THIN = 2.5
+_ON_THE_PAGE = PdfMatrix()
 
 
 class Drawn(NamedTuple):
@@ -32,7 +33,7 @@ class Drawing:
                 self._add_path(handle, outer)
             elif kind in (pdfium.FPDF_PAGEOBJ_TEXT, pdfium.FPDF_PAGEOBJ_IMAGE):
                 bounds = returned(pdfium.FPDFPageObj_GetBounds, handle, c_float, 4)
-                box = Box.of(*outer.on_rect(*bounds))
+                box = Box.of(*(bounds if outer is _ON_THE_PAGE else outer.on_rect(*bounds)))
                 if kind == pdfium.FPDF_PAGEOBJ_TEXT:
                     self.texts.append(Drawn(handle, box))
                 else:
@@ -70,12 +71,11 @@ def returned(function: Callable[..., Any], handle: Any, kind: Any, count: int) -
     return [number.value for number in numbers]
 
 
-def _objects(holder: Any, outer: PdfMatrix | None = None) -> Iterator[tuple[Any, int, PdfMatrix]]:
+def _objects(holder: Any, outer: PdfMatrix = _ON_THE_PAGE) -> Iterator[tuple[Any, int, PdfMatrix]]:
     """Those of a page or a form, each with the matrix that takes it to the page."""
     count, get = pdfium.FPDFPage_CountObjects, pdfium.FPDFPage_GetObject
-    if outer is not None:
+    if outer is not _ON_THE_PAGE:
         count, get = pdfium.FPDFFormObj_CountObjects, pdfium.FPDFFormObj_GetObject
-    outer = outer or PdfMatrix()
     for handle in (get(holder, index) for index in range(count(holder))):
         if (kind := pdfium.FPDFPageObj_GetType(handle)) == pdfium.FPDF_PAGEOBJ_FORM:
             yield from _objects(handle, _matrix(handle).multiply(outer))

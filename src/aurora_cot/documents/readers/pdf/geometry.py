@@ -20,6 +20,10 @@ class Box(NamedTuple):
         return cls(min(xs), min(ys), max(xs), max(ys))
 
     @classmethod
+    def joining(cls, boxes: Iterable["Box"]) -> "Box":
+        return cls.around(corner for box in boxes for corner in (box[:2], box[2:]))
+
+    @classmethod
     def of(cls, left: float, bottom: float, right: float, top: float) -> "Box":
         """From a rectangle as a PDF gives it, in which up is positive."""
         return cls(min(left, right), -max(top, bottom), max(left, right), -min(top, bottom))

@@ -9,7 +9,8 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
-from ctypes import addressof, c_double, create_string_buffer
+from ctypes import addressof, c_double, c_uint, create_string_buffer
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ import pypdfium2.raw as pdfium
 from numpy.typing import NDArray
 
 from aurora_cot.documents.readers.colours import FAINTEST, SMALLEST_TYPE
-from aurora_cot.documents.readers.pdf.drawing import Drawing, Drawn
+from aurora_cot.documents.readers.pdf.drawing import Drawing, Drawn, returned
 from aurora_cot.documents.readers.pdf.geometry import Box, Word, turned
 from aurora_cot.documents.readers.symbols import as_drawn
 
@@ -60,14 +61,20 @@ def seen_glyphs(page: Any, drawing: Drawing) -> dict[int, list[Word]]:
     found: list[_Glyph] = []
     for layer in _layers(drawing.texts, canvas):
         _show(layer, True)
-        if glyphs := list(_glyphs(page, orders)):
-            shown = canvas.quarters_changed(bare, [glyph.box for glyph in glyphs])
+        if glyphs := _glyphs(page, orders):
+            shown = canvas.halves_changed(bare, [glyph.box for glyph in glyphs])
             found += _seen(glyphs, shown, drawing, canvas, bare)
         _show(layer, False)
     _show(drawing.texts, True)
     by_angle = defaultdict(list)
     for glyph in sorted(found, key=lambda glyph: glyph.style.order):
-        by_angle[glyph.style.angle].append(glyph.word)
+        line, word = by_angle[glyph.style.angle], glyph.word
+        before = [w for w in line[-2:] if w.text.strip()][-1:] if word.text == BLACKED_OUT else []
+        if before and before[0].text == BLACKED_OUT and abs(before[0].baseline - word.baseline) < 1:
+            before[0].right = word.right
+            del line[len(line) - (line[-1] is not before[0]) :]
+        else:
+            line.append(word)
     return by_angle
 
 
@@ -89,7 +96,7 @@ class _Canvas:
         whole = np.hstack([np.floor(exact[:, :2]), np.ceil(exact[:, 2:])])
         return np.asarray(whole.clip(0, self.size), dtype=int)
 
-    def quarters_changed(self, bare: Pixels, boxes: list[Box]) -> list[int]:
+    def halves_changed(self, bare: Pixels, boxes: list[Box]) -> list[int]:
         """For each box, how many of its left, right, top and bottom halves differ from `bare`."""
         now = self.render()
         differs = np.maximum(now, bare) - np.minimum(now, bare) > FAINTEST
@@ -108,8 +115,7 @@ class _Canvas:
 
     def under(self, bare: Pixels, glyphs: list[_Glyph]) -> tuple[int, int]:
         """The darkest and the lightest of what lies in the middle of these glyphs' places."""
-        box = Box.around(corner for glyph in glyphs for corner in (glyph.box[:2], glyph.box[2:]))
-        left, top, right, bottom = self.places([box])[0]
+        left, top, right, bottom = self.places([Box.joining(glyph.box for glyph in glyphs)])[0]
         x, y = (right - left) // 8, (bottom - top) // 4
         patch = bare[top + y : bottom - y, left + x : right - x]
         return (int(patch.min()), int(patch.max())) if patch.size else (255, 255)
@@ -123,60 +129,77 @@ def _show(texts: list[Drawn], shown: bool) -> None:
 def _layers(texts: list[Drawn], canvas: _Canvas) -> list[list[Drawn]]:
     """Texts that overlap are judged apart, or a correction would vouch for what it covers."""
     taken = np.zeros(canvas.size[1::-1], np.uint8)
-    layers = defaultdict(list)
+    layers, layer, last_span = defaultdict(list), 0, 0
     places = canvas.places([text.box for text in texts]).tolist()
     for text, (left, top, right, bottom) in zip(texts, places, strict=True):
         x, y = min((right - left - 1) // 2, 2), (bottom - top) // 4
         patch = taken[top + y : bottom - y, left + x : right - x]
         used = int(np.bitwise_or.reduce(patch, axis=None))
-        layer = next((n for n in range(_MOST_LAYERS) if not used >> n & 1), 0)
+        if not (span := _span(text.handle)) or span != last_span:
+            layer = next((n for n in range(_MOST_LAYERS) if not used >> n & 1), 0)
+        last_span = span
         patch |= 1 << layer
         layers[layer].append(text)
     return list(layers.values())
 
 
-def _glyphs(page: Any, orders: dict[int, int]) -> Iterator[_Glyph]:
+def _span(handle: Any) -> int:
+    """Equal for the texts whose letters the file states together, as those of a syllable."""
+    for at in range(pdfium.FPDFPageObj_CountMarks(handle)):
+        mark = pdfium.FPDFPageObj_GetMark(handle, at)
+        if pdfium.FPDFPageObjMark_GetParamValueType(mark, b"ActualText"):
+            return addressof(mark.contents)
+    return 0
+
+
+def _glyphs(page: Any, orders: dict[int, int]) -> list[_Glyph]:
+    glyphs: list[_Glyph] = []
     styles: dict[int, _Style] = {}
     x, y, left, right, bottom, top = (c_double() for _ in range(6))
-    loose = pdfium.FS_RECTF()
+    cell, last = pdfium.FS_RECTF(), None
     with closing(page.get_textpage()) as found:
         text = found.raw
         for at in range(found.count_chars()):
             handle = pdfium.FPDFText_GetTextObject(text, at)
             if not handle or pdfium.FPDFText_IsGenerated(text, at):
                 continue
-            if (key := addressof(handle.contents)) not in styles:
-                styles[key] = _style(text, at, handle, orders.get(key, 0))
-            if (style := styles[key]).size < SMALLEST_TYPE:
-                continue
             pdfium.FPDFText_GetCharOrigin(text, at, x, y)
             pdfium.FPDFText_GetCharBox(text, at, left, right, bottom, top)
-            pdfium.FPDFText_GetLooseCharBox(text, at, loose)
-            start, baseline = turned((x.value, -y.value), style.angle)
-            middle, _ = turned(
-                ((loose.left + loose.right) / 2, -(loose.top + loose.bottom) / 2), style.angle
+            pdfium.FPDFText_GetLooseCharBox(text, at, cell)
+            if (key := addressof(handle.contents)) not in styles:
+                styles[key] = _style(text, at, handle, orders.get(key, 0), cell.top - cell.bottom)
+            order, angle, size, font, bold, _ = styles[key]
+            letters, (start, baseline) = _letter(text, at, font), turned((x.value, -y.value), angle)
+            box = Box(left.value, -top.value, right.value, -bottom.value)
+            middle = (cell.left + cell.right) / 2, -(cell.top + cell.bottom) / 2
+            if last == (last := (key, start, baseline)):  # the letters of a ligature
+                before = glyphs.pop()
+                letters, box = before.word.text + letters, Box.joining([before.box, box])
+                middle = box.middle
+            end = 2 * turned(middle, angle)[0] - start
+            glyphs.append(
+                _Glyph(Word(letters, start, end, baseline, size, bold, order), box, styles[key])
             )
-            letter = _letter(text, at, style.font)
-            word = Word(
-                letter, start, 2 * middle - start, baseline, style.size, style.bold, style.order
-            )
-            yield _Glyph(word, Box(left.value, -top.value, right.value, -bottom.value), style)
+    return [glyph for glyph in glyphs if glyph.style.size >= SMALLEST_TYPE]
 
 
-def _style(text: Any, at: int, handle: Any, order: int) -> _Style:
+def _style(text: Any, at: int, handle: Any, order: int, height: float) -> _Style:
     pdfium.FPDFText_GetMatrix(text, at, matrix := pdfium.FS_MATRIX())
     pdfium.FPDFText_GetFontInfo(text, at, name := create_string_buffer(200), 200, None)
     size, font = pdfium.FPDFText_GetFontSize(text, at), name.value.decode(errors="replace")
     angle = math.degrees(math.atan2(-matrix.b * size, matrix.a * size))
     # The lines of a scan that has been through OCR lean a little.
     square = round(angle / 90) * 90
-    size = abs(size) * math.hypot(matrix.c, matrix.d)
-    if not font:  # a font of drawn glyphs has units of its own
-        pdfium.FPDFText_GetLooseCharBox(text, at, box := pdfium.FS_RECTF())
-        size = size if size > (box.top - box.bottom) / 3 else 1.4 * (box.top - box.bottom)
-    bold = any(word in font.lower() for word in _BOLD)
     angle = (square if abs(angle - square) < 10 else round(angle)) % 360
-    return _Style(order, angle, size, font, bold, handle)
+    size = abs(size) * math.hypot(matrix.c, matrix.d)
+    if not font and size < height / 3:  # a font of drawn glyphs has units of its own
+        size = 1.4 * height
+    return _Style(order, angle, size, font, _is_bold(font), handle)
+
+
+@lru_cache(maxsize=256)
+def _is_bold(font: str) -> bool:
+    return any(word in font.lower() for word in _BOLD)
 
 
 def _letter(text: Any, at: int, font: str) -> str:
@@ -194,7 +217,7 @@ def _seen(
     """`shown` is how many of each glyph's four halves show."""
     letters = [count == 4 for g, count in zip(glyphs, shown, strict=True) if g.word.text.strip()]
     is_scan = drawing.pictured > 0.5 and 2 * sum(letters) < len(letters)
-    transcript: list[list[_Glyph]] = []
+    transcript = []
     pairs = zip(glyphs, shown, strict=True)
     for plain, group in groupby(
         pairs, key=lambda pair: pair[1] == 4 or pair[0].word.text.isspace()
@@ -206,16 +229,18 @@ def _seen(
         slight = len(run) <= 2 and (all(counts) or (first.word.text in ".," and not run[1:]))
         if plain or slight or mode == pdfium.FPDF_TEXTRENDERMODE_CLIP or _lacks_font(first):
             yield from run
-        elif (is_scan or mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE) and any(
-            picture.holds(first.box.middle) for picture in drawing.pictures
-        ):
-            transcript.append(run)
-        elif canvas.under(bare, run)[1] < _DARK:
+            continue
+        dark, light = canvas.under(bare, run)
+        opacity = returned(pdfium.FPDFPageObj_GetFillColor, first.style.handle, c_uint, 4)[-1]
+        pictured = any(picture.holds(first.box.middle) for picture in drawing.pictures)
+        invisible = mode == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE or not opacity
+        if (is_scan and pictured) or (invisible and (pictured or light - dark > _DARK)):
+            transcript.append((run, dark, light))
+        elif light < _DARK:
             yield _blacked_out(run)
-    # OCR lays invisible words over a scan. Those are read, unless the scan is blank there.
-    shades = [canvas.under(bare, run) for run in transcript]
-    lines_up = 2 * sum(light - dark > _DARK for dark, light in shades) > len(shades)
-    for run, (dark, light) in zip(transcript, shades, strict=True):
+    # OCR lays invisible words over their picture. They are read, unless it is blank at their place.
+    lines_up = 2 * sum(light - dark > _DARK for _, dark, light in transcript) > len(transcript)
+    for run, dark, light in transcript:
         if light < _DARK and len(run) > 1:
             yield _blacked_out(run)
         elif light - dark > FAINTEST or not lines_up or len(run) == 1:

@@ -63,9 +63,10 @@ def _words(lines: list[tuple[Any, str]]) -> list[Word]:
         # A box's height varies with its letters, so only a far taller one is larger type.
         height = box.bottom - box.top
         size = 0.75 * (height if height > 1.4 * usual else usual)
-        pitch, at = (box.right - box.left) / len(text), 0
+        margin = min(height, box.right - box.left) / 5
+        pitch, at = (box.right - box.left - 2 * margin) / len(text), 0
         for word in text.split():
             at = text.index(word, at) + len(word)
-            left, right = (box.left + n * pitch for n in (at - len(word), at))
+            left, right = (box.left + margin + n * pitch for n in (at - len(word), at))
             words.append(Word(word, left, right, box.middle[1] + 0.3 * size, size))
     return words

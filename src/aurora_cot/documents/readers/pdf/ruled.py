@@ -23,7 +23,7 @@ def ruled_tables(words: list[Word], rules: list[Box]) -> tuple[list[Table], list
     tables = []
     for cells in _cell_groups(rules):
         boxes = [Box(*cell) for cell in cells]
-        whole = Box.around([corner for box in boxes for corner in (box[:2], box[2:])])
+        whole = Box.joining(boxes)
         if table := _table(boxes, whole, [word for word in words if whole.holds(word.middle)]):
             tables.append(table)
             words = [w for w in words if not (whole.holds(w.middle) and _cell_of(w, boxes))]
@@ -64,8 +64,9 @@ def _frames(edges: list[Edge]) -> Iterator[Edge]:
         box = Box(edge["x0"], edge["top"], edge["x1"], edge["bottom"])
         met = [other for other in lattices if _meet(box, other)]
         if met or edge["orientation"] == "v":
-            joined = Box.around([corner for b in (box, *met) for corner in (b[:2], b[2:])])
-            lattices = [other for other in lattices if other not in met] + [joined]
+            lattices = [other for other in lattices if other not in met] + [
+                Box.joining([box, *met])
+            ]
     for left, top, right, bottom in lattices:
         yield from (_edge(Box(x, top, x, bottom)) for x in (left, right))
         yield from (_edge(Box(left, y, right, y)) for y in (top, bottom))

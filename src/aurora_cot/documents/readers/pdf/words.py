@@ -86,6 +86,8 @@ def words_of(glyphs: list[Word], rules: list[Box], strikes: list[Box]) -> list[W
             level[round(rule.middle[1])].append(rule)
 
     def is_struck(glyph: Word) -> bool:
+        if not (level or strikes):
+            return False
         x, y = glyph.middle
         reach = 0.17 * glyph.size
         near = (
@@ -117,13 +119,13 @@ def _without_leaders(glyphs: list[Word]) -> Iterator[Word]:
 
 
 def _without_doubles(glyphs: Iterable[Word]) -> Iterator[Word]:
-    """Some programs make bold type by printing each letter twice."""
-    seen: dict[tuple[str, int, int], float] = {}
+    """Some programs make bold type, or a shadow, by printing each letter twice."""
+    seen: dict[tuple[str, int], list[float]] = defaultdict(list)
     for glyph in glyphs:
-        x, y = round(glyph.left), round(glyph.baseline)
-        twins = (seen.get((glyph.text, near, y)) for near in (x - 1, x, x + 1))
-        if not any(at is not None and abs(at - glyph.left) < 0.08 * glyph.size for at in twins):
-            seen[glyph.text, x, y] = glyph.left
+        y, reach = round(glyph.baseline), 0.12 * glyph.size
+        twins = [*seen[glyph.text, y - 1], *seen[glyph.text, y], *seen[glyph.text, y + 1]]
+        if not any(abs(at - glyph.left) < reach for at in twins):
+            seen[glyph.text, y].append(glyph.left)
             yield glyph
 
 
