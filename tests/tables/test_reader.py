@@ -254,7 +254,7 @@ def test_a_workbooks_formats_and_escapes_change_no_value(tmp_path, value, number
         ("q.json", '[{"Frage": "Why?"}]', "question_column", "Frage"),
         ("q.csv", "question,expected,target\nWhy?,a,b\n", "answer_column", "target"),
         ("q.csv", "id~question\n1~Why?\n", "delimiter", "~"),
-        ("q.csv", "question\nWhy?\n".encode("cp500"), "encoding", "cp500"),
+        ("q.csv", b"question,by\nWhy?,\x81\x82\x83\x84\x01\n", "encoding", "cp437"),
         ("q.xlsx", {"A": [["question"], ["How?"]], "B": [["question"], ["Why?"]]}, "sheet", "b"),
     ],
 )

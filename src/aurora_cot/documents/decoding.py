@@ -5,17 +5,15 @@ import re
 from aurora_cot.documents.limits import Unreadable
 
 _SURE_ENOUGH = 0.05
-_STRAY_NULS = 3
+_STRAY_BYTES = 3
 _DEBRIS = re.compile(r"\x1b\[[\d;]*m|[\x00\ufeff\u200b]|\A\s*```\w*$|^```\s*\Z", re.MULTILINE)
 
 
 def decode(content: bytes, encoding: str | None = None) -> str:
     """With "\\n" for every line end. Raises Unreadable."""
-    try:
-        text = content.decode(encoding or _encoding(content))
-    except UnicodeError:
-        text = None
-    if text is None or text.count("\0") > _STRAY_NULS:
+    text = content.decode(encoding or _encoding(content), errors="replace")
+    flaws = text.count("\0") + text.count("\ufffd") - content.count("\ufffd".encode())
+    if flaws > (0 if encoding else min(_STRAY_BYTES, len(text) // 10)):
         raise Unreadable(f"it is damaged, or is not {encoding or 'plain'} text; save it as UTF-8")
     return text.removeprefix("\ufeff").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
 
@@ -28,7 +26,7 @@ def without_debris(text: str) -> str:
 def _encoding(content: bytes) -> str:
     import chardet
 
-    era = chardet.EncodingEra.MODERN_WEB
+    era = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
     found = chardet.detect(
         content, encoding_era=era, prefer_superset=True, max_bytes=len(content) or 1
     )

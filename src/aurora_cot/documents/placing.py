@@ -1,6 +1,7 @@
 """Gives a reader's blocks their headings, leads and footnotes, and puts their marks into words."""
 
 import re
+import unicodedata
 
 from aurora_cot.documents import marks
 from aurora_cot.documents.blocks import Block
@@ -58,7 +59,8 @@ def _above(open_levels: dict[int, str], level: int) -> dict[int, str]:
 
 
 def _plain(text: str) -> str:
-    lines = (" ".join(line.split()) for line in printable(marks.in_words(text)).splitlines())
+    text = unicodedata.normalize("NFC", printable(marks.in_words(text)))
+    lines = (" ".join(line.split()) for line in text.splitlines())
     return "\n".join(filter(None, lines))
 
 

@@ -155,7 +155,7 @@ def test_text_that_cannot_be_seen_is_left_out(look):
     [
         paragraph(run("Seen.", WHITE + NAVY)),
         paragraph(run("Seen.", WHITE), NAVY),
-        f"<w:tbl><w:tr><w:tc><w:tcPr>{NAVY}</w:tcPr>{paragraph(run('Seen.', WHITE))}</w:tc></w:tr></w:tbl>",
+        word_table([[run("Seen.", WHITE)]]).replace("<w:tc>", f"<w:tc><w:tcPr>{NAVY}</w:tcPr>"),
     ],
     ids=["run", "paragraph", "cell"],
 )

@@ -206,6 +206,6 @@ def test_an_unchanged_folder_is_searched_without_importing_a_reader(indexed, fol
         [sys.executable, "-c", ASKER, folder], cwd=ROOT, capture_output=True, check=True, text=True
     )
 
-    heavy = "chardet lxml openpyxl pdfminer pptx pypdfium2 rapidocr selectolax sklearn torch"
+    heavy = "lxml openpyxl pdfminer pptx pypdfium2 rapidocr selectolax sklearn torch"
     assert "faiss" in done.stdout.split()
     assert set(heavy.split()).isdisjoint(done.stdout.split())

@@ -42,7 +42,7 @@ def json_values(text: str, decoder: json.JSONDecoder) -> Iterator[Any]:
 
 
 def _records(value: Any, path: str, context: list[str]) -> Iterator[Block]:
-    """`context` has the keys that lead here, and the first value of each record on the way."""
+    """`context` has the keys that lead here, and the first values of each record on the way."""
     if isinstance(value, list) and not _is_plain(value):
         for index, item in enumerate(value):
             yield from _records(item, f"{path}[{index}]", context)
@@ -52,7 +52,10 @@ def _records(value: Any, path: str, context: list[str]) -> Iterator[Block]:
     if cells:
         for block in row_blocks(cells, "; ".join(context[-_DEEPEST_CONTEXT:])):
             yield block._replace(kind="record", path=path)
-    name = [": ".join(cell) for cell in cells[:2] if len(cell[1]) <= _LONGEST_NAME]
+    texts = [
+        f"{key}: {_shown(text)}" for key, text in fields.items() if isinstance(text, str) and text
+    ]
+    name = [text for text in texts if len(text) <= _LONGEST_NAME][:2]
     for key, inner in fields.items():
         if not _is_plain(inner):
             yield from _records(inner, f"{path}.{key}" if path else key, [*context, *name, key])

@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 from aurora_cot.documents import marks
 from aurora_cot.documents.readers.pdf.annotations import Overlay
 from aurora_cot.documents.readers.pdf.geometry import Box, Word
+from aurora_cot.documents.readers.pdf.glyphs import BLACKED_OUT
 
 # Distances are in ems.
 _SPACE = 0.14
@@ -86,7 +87,7 @@ def words_of(glyphs: list[Word], rules: list[Box], strikes: list[Box]) -> list[W
             level[round(rule.middle[1])].append(rule)
 
     def is_struck(glyph: Word) -> bool:
-        if not (level or strikes):
+        if not (level or strikes) or glyph.text == BLACKED_OUT:
             return False
         x, y = glyph.middle
         reach = 0.17 * glyph.size
