@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from aurora_cot.answers import offered_options, parse_choices
-from aurora_cot.answers.languages import HAN
+from aurora_cot.text.words import HAN
 
 _EDGE = 1500  # what is asked stands near the start or the end, around any pasted material
 

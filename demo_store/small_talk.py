@@ -2,8 +2,7 @@
 
 import re
 
-from aurora_cot.answers.languages import HAN
-from aurora_cot.words import keywords
+from aurora_cot.text.words import HAN, keywords
 
 _PLEASANTRIES = frozenset(
     """hello hi hey howdy yo greetings good morning afternoon evening night day today tomorrow

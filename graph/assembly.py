@@ -13,11 +13,11 @@ from aurora_cot.core.settings import Settings
 from aurora_cot.demo_store.store import DemoStore
 from aurora_cot.knowledge import Sources
 from aurora_cot.models import Model, ModelOptions
-from aurora_cot.nodes import check, research
-from aurora_cot.nodes.appraise import APPRAISE
+from aurora_cot.nodes import check, extract, research
 from aurora_cot.nodes.arbitrate import ARBITRATE
 from aurora_cot.nodes.baseline import ZERO_SHOT
 from aurora_cot.nodes.begin import check_settings
+from aurora_cot.nodes.cited.prompts import CALCULATE, CITE, GROUNDED, GROUNDED_LONG
 from aurora_cot.nodes.construct import ZERO_SHOT_COT
 from aurora_cot.nodes.identify import IDENTIFY
 from aurora_cot.nodes.program import COMPUTE, PROGRAM, REPAIR
@@ -27,7 +27,6 @@ from aurora_cot.nodes.restate import RESTATE
 from aurora_cot.nodes.revise import REVISE
 from aurora_cot.nodes.run import Dependencies
 from aurora_cot.nodes.sample import BRIEF, EVIDENCE, GENERAL, LANGUAGE, SAMPLE
-from aurora_cot.nodes.typed_output.fill import FILL
 from aurora_cot.planning.question_types import QuestionType
 from aurora_cot.planning.recipe import Recipe
 from aurora_cot.planning.types_file import load_types
@@ -37,8 +36,8 @@ MAX_SAMPLES = 64
 
 PROMPTS = (
     *(IDENTIFY, ZERO_SHOT_COT, SAMPLE, ZERO_SHOT, *research.PROMPTS, REFINE, REVISE),
-    *(EVIDENCE, PROGRAM, COMPUTE, REPAIR, ARBITRATE, APPRAISE, RESTATE),
-    *(GENERAL, BRIEF, LANGUAGE, FILL, *check.PROMPTS),
+    *(EVIDENCE, PROGRAM, COMPUTE, REPAIR, ARBITRATE, RESTATE, GENERAL, BRIEF, LANGUAGE),
+    *(CITE, GROUNDED, GROUNDED_LONG, CALCULATE, *check.PROMPTS, *extract.PROMPTS),
 )
 
 Source = Runnable[str, Any] | str | os.PathLike[str]

@@ -138,7 +138,7 @@ def readable(result: Result) -> str:
     trust = f"Confidence {result['confidence']:.0%}"
     if result.get("answered_by") == "escalation":
         trust += ", from the stronger model"
-    elif won := result["votes"].get(answer):
+    elif cast > 1 and (won := max(result["votes"].values())):
         trust += f", from {won} of {cast} votes{' in a tie' if result['tie'] else ''}"
     if not result["calibrated"]:
         trust += f". This is {basis(result)}"

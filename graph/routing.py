@@ -9,15 +9,14 @@ from langgraph.types import Send
 from aurora_cot.core.channels import Stale
 from aurora_cot.core.state import Question, RepairTask, ReviseTask, State
 from aurora_cot.graph import waves
-from aurora_cot.nodes.appraise import needs_appraisal
+from aurora_cot.nodes import research
 from aurora_cot.nodes.check import request_check
+from aurora_cot.nodes.cited import doubt
+from aurora_cot.nodes.drafts import in_order
 from aurora_cot.nodes.escalate import is_doubtful
-from aurora_cot.nodes.fall_back import wider_type
 from aurora_cot.nodes.refusals import not_in_sources
 from aurora_cot.nodes.review import needs_review
 from aurora_cot.nodes.run import Inquiry
-from aurora_cot.nodes.tally import in_order, passages_read
-from aurora_cot.nodes.typed_output.fill import unfilled
 
 _INPUTS = Question.__annotations__
 BUDGET_SPENT = "The token budget was spent."
@@ -62,50 +61,31 @@ def after_identify(state: State, inquiry: Inquiry) -> Route:
 def after_construct(state: State, inquiry: Inquiry) -> Route:
     """The first wave, the baseline and any early retrieval, all in one superstep."""
     plan = inquiry.plan
-    asked = inquiry.settings.baseline and state["baseline_answer"] is None and plan.samples
-    baseline = ["baseline"] if asked and not plan.whole_reply else []
-    first = plan.evidence == "first" and (plan.own_sources or plan.has_wiki)
-    if first and not state["retrieved"]:
+    if plan.way == "extract":
+        return "extract"
+    baseline = _baseline(state, inquiry)
+    if _reads_first(inquiry) and not state["retrieved"]:
         return ["retrieve", *baseline]
     retrieve = ["retrieve"] if plan.evidence == "revise" and not state["retrieved"] else []
     return [*waves.next_wave(state, inquiry), *retrieve, *baseline]
 
 
-def after_retry(state: State, inquiry: Inquiry) -> Route:
-    return after_construct(state, inquiry) or "tally"
-
-
 def after_tally(state: State, inquiry: Inquiry) -> Route:
     samples, plan = state["sampled"], inquiry.plan
-    if any(draft.get("last_resort") for draft in samples):
-        return "retry"
-    if any("program" in draft for draft in samples):
-        return "run_program"
-    if unfilled(state, inquiry):
-        return "fill"
-    if wider_type(state, inquiry):
-        return "fall_back"
+    if repairs := _repairs(state, inquiry):
+        return repairs
+    if _baseline(state, inquiry) or (_reads_first(inquiry) and not state["retrieved"]):
+        return after_construct(state, inquiry)  # an outage took them
     if plan.sources_only and state["retrieved"] and not state["knowledge"]["passages"]:
         return Skip(not_in_sources(state, inquiry)["reason"])
     if not plan.samples:
         return Skip("The answer was given, to be checked.")
-    if not samples:
-        return waves.next_wave(state, inquiry)
-    if all(draft["lost"] for draft in samples):
+    if samples and all(draft["lost"] for draft in samples):
         # If this one fails too it fails the run, at a node from which the run can be resumed.
         return waves.last_resort(state, inquiry)
     if waves.worth_another(state, inquiry):
         return waves.next_wave(state, inquiry)
     return _towards_revision(state, inquiry)
-
-
-def after_run_program(state: State, inquiry: Inquiry) -> Route:
-    tasks = [
-        RepairTask(**inquiry.context, index=draft["index"], program=draft["program"])
-        for draft in state["sampled"]
-        if "program" in draft
-    ]
-    return [Send("repair", task) for task in tasks] or "tally"
 
 
 def after_refine(state: State, inquiry: Inquiry) -> Route:
@@ -130,14 +110,21 @@ def after_vote(state: State, inquiry: Inquiry) -> Route:
 
 
 def after_arbitrate(state: State, inquiry: Inquiry) -> Route:
-    if needs_appraisal(state, inquiry):
-        return "appraise"
-    own = inquiry.plan.check and any(p.get("own") for p in passages_read(state, inquiry))
-    wanted = own or inquiry.plan.sources_only or state["to_check"]
+    plan = inquiry.plan
+    wanted = plan.sources_only or (plan.check and plan.own_sources) or state["to_check"]
     return request_check(state, inquiry) if state["candidate"] and wanted else "score"
 
 
 def after_score(state: State, inquiry: Inquiry) -> Route:
+    if doubt.needs_another_look(state, inquiry):
+        request = research.Request(
+            **inquiry.context,
+            documents=state["documents"],
+            to_check=None,
+            knowledge=state["knowledge"],
+            doubted=doubt.doubted(state),
+        )
+        return [Send("retrieve", request)]
     if is_doubtful(state, inquiry):
         return "escalate"
     return "review" if needs_review(state, inquiry) else "respond"
@@ -147,6 +134,28 @@ def after_escalate(state: State, inquiry: Inquiry) -> Route:
     """A new answer is checked and scored like the first."""
     answered = state["answered_by"] == "escalation"
     return after_arbitrate(state, inquiry) if answered else after_score(state, inquiry)
+
+
+def _reads_first(inquiry: Inquiry) -> bool:
+    plan = inquiry.plan
+    return plan.evidence == "first" and (plan.own_sources or plan.has_wiki)
+
+
+def _baseline(state: State, inquiry: Inquiry) -> list[str]:
+    """The step, if it is asked for and still owed."""
+    asked = inquiry.settings.baseline and inquiry.plan.samples
+    made = any(e["step"] == "baseline" and (e["calls"] or e["degraded"]) for e in state["ledger"])
+    return ["baseline"] if asked and not (made or inquiry.kind.format.whole_reply) else []
+
+
+def _repairs(state: State, inquiry: Inquiry) -> list[Send]:
+    failed = [
+        (draft["index"], draft["program"]) for draft in state["sampled"] if "program" in draft
+    ]
+    return [
+        Send("repair", RepairTask(**inquiry.context, index=index, program=program))
+        for index, program in failed
+    ]
 
 
 def _towards_revision(state: State, inquiry: Inquiry) -> Route:

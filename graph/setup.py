@@ -18,7 +18,7 @@ from aurora_cot.graph.description import describe
 from aurora_cot.graph.step_graph import Graph
 from aurora_cot.graph.wiring import wire
 from aurora_cot.knowledge import Sources
-from aurora_cot.models import Model, ModelOptions
+from aurora_cot.models import Model, ModelOptions, reranker
 from aurora_cot.nodes.construct import demonstrations
 from aurora_cot.nodes.run import Dependencies, Run, blank_question
 from aurora_cot.nodes.typed_output.schema import Schema
@@ -89,6 +89,7 @@ class Setup(BaseModel):
         await self._deps.start()
         await in_thread(self._deps.sources.prepare)
         await in_thread(local.prepare)
+        await in_thread(reranker.ENCODER.prepare)
         for name in [type_name] if type_name else self._deps.types:
             await self.demonstrations(name)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from langgraph.graph import StateGraph
 from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Overwrite
 from pydantic import create_model
 
 from aurora_cot.core.settings import Settings
@@ -39,10 +40,11 @@ class StepGraph(StateGraph[State, Settings, Question, Result]):
 
         # An edge cannot write to the state, so the step before it asks the router too.
         def record_skip(state: State, update: Update) -> Update:
-            ledger = state["ledger"] + update["ledger"]
-            if not isinstance(chosen := route({**state, **update, "ledger": ledger}), Skip):
+            after = {**state, **update, "ledger": state["ledger"]}
+            after |= {key: new.value for key, new in update.items() if isinstance(new, Overwrite)}
+            if not isinstance(chosen := route(after), Skip):
                 return {}
-            ran = {entry["step"] for entry in ledger}
+            ran = {step.__name__, *(entry["step"] for entry in state["ledger"])}
             return {"skipped": {name: chosen.reason for name in _OPTIONAL_STEPS if name not in ran}}
 
         node = as_node(step, self.deps, record_skip if "vote" in targets else None)

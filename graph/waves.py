@@ -8,7 +8,8 @@ from langgraph.types import Send
 
 from aurora_cot.answers import settled
 from aurora_cot.core.state import SampleTask, State
-from aurora_cot.nodes import research
+from aurora_cot.nodes.cited import doubt
+from aurora_cot.nodes.drafts import standing
 from aurora_cot.nodes.run import Inquiry
 from aurora_cot.planning.plan import Plan
 
@@ -18,9 +19,13 @@ GENERAL_SURE, GENERAL_MOST = 0.8, 6
 
 
 def next_wave(state: State, inquiry: Inquiry) -> list[Send]:
-    done, most = len(state["sampled"]), inquiry.plan.samples
-    last = min(done + WAVE, most) if inquiry.plan.stop_early else most
-    return _samples(state, inquiry, range(done, last))
+    plan, done = inquiry.plan, len(state["sampled"])
+    owed = plan.samples - len(doubt.latest(state))
+    if plan.way == "cite":
+        owed = max(owed, 1)  # to settle a tie
+    return _samples(
+        state, inquiry, range(done, done + (min(owed, WAVE) if plan.stop_early else owed))
+    )
 
 
 def last_resort(state: State, inquiry: Inquiry) -> list[Send]:
@@ -28,16 +33,26 @@ def last_resort(state: State, inquiry: Inquiry) -> list[Send]:
 
 
 def worth_another(state: State, inquiry: Inquiry) -> bool:
-    plan = inquiry.plan
-    if len(state["sampled"]) >= plan.samples or inquiry.over_budget:
+    plan, written = inquiry.plan, len(doubt.latest(state))
+    if not written:
+        return not (state["sampled"] and doubt.has_nothing_new(state))
+    if inquiry.over_budget:
         return False
-    return not (agreed(state, plan) or _past_helping(state, inquiry))
+    if written >= plan.samples:
+        # A second look that disagrees with a reply that passed the check is heard once more.
+        return written == 1 and len(standing(state["sampled"])) == 2 and not _unanimous(state)
+    return not (plan.stop_early and agreed(state, plan)) and not _past_helping(state, inquiry)
+
+
+def _unanimous(state: State) -> bool:
+    return max(state["initial_votes"].values(), default=0) == len(standing(state["sampled"]))
 
 
 def agreed(state: State, plan: Plan) -> bool:
     """Samples that agree that the answer cannot be told have settled that, too."""
-    votes = {**state["initial_votes"], "": sum(draft["declined"] for draft in state["sampled"])}
-    return settled(votes, GENERAL_SURE) if plan.general_path else settled(votes)
+    declined = sum(draft["declined"] for draft in standing(state["sampled"]))
+    votes = {**state["initial_votes"], "": declined}
+    return settled(votes) if plan.style == "pool" else settled(votes, GENERAL_SURE)
 
 
 def _past_helping(state: State, inquiry: Inquiry) -> bool:
@@ -45,15 +60,17 @@ def _past_helping(state: State, inquiry: Inquiry) -> bool:
     written = sum(not draft["lost"] for draft in state["sampled"])
     scattered = written >= 2 * WAVE and max(state["initial_votes"].values(), default=0) < 2
     spent = scattered or written >= GENERAL_MOST
-    return spent and inquiry.plan.general_path and not inquiry.settings.samples
+    return spent and inquiry.plan.style != "pool" and not inquiry.settings.samples
 
 
 def _samples(
     state: State, inquiry: Inquiry, indices: Sequence[int], *, last_resort: bool = False
 ) -> list[Send]:
-    plan, passages = inquiry.plan, research.evidence(state["knowledge"])
+    plan, knowledge = inquiry.plan, state["knowledge"]
+    look = doubt.looks(knowledge)
+    passages = doubt.to_read(knowledge, narrowly=not look)
     # A greedy sample is a request of its own, for which some servers would read passages twice.
-    opens_plainly = plan.general_path and plan.samples > 1 and not passages
+    opens_plainly = plan.style != "pool" and plan.samples > 1 and not passages
     roles = {index: _role(index, state, plan, opens_plainly) for index in indices}
     group, sizes = uuid.uuid4().hex, Counter(roles.values())
     tasks = [
@@ -61,11 +78,12 @@ def _samples(
             **inquiry.context,
             index=index,
             demonstrations=state["demonstrations"] if plan.shows_demonstrations else [],
-            history=state["history"] if plan.whole_reply else None,
+            history=state["history"] if inquiry.kind.format.whole_reply else None,
             final=_is_final(state, inquiry),
             passages=passages,
             program=role == "program",
             plain=role == "plain",
+            look=look,
             group=f"{group}-{role}",
             group_size=sizes[role],
             last_resort=last_resort,
@@ -79,17 +97,14 @@ def _role(index: int, state: State, plan: Plan, opens_plainly: bool) -> str:
     if plan.programs:  # they take turns with prose, a wave at a time, so that each checks the other
         return "prose" if index // WAVE % 2 else "program"
     failed = any(draft.get("computed") and not draft["answer"] for draft in state["sampled"])
-    if plan.programs_beside and index in plan.program_samples and not failed:
+    if index in plan.program_samples and not failed:
         return "program"
     return "plain" if opens_plainly and index == 0 else "prose"
 
 
 def _is_final(state: State, inquiry: Inquiry) -> bool:
     """Whether the one sample is the reply, and no later step can change or withhold it."""
-    plan, deps = inquiry.plan, inquiry.deps
-    checked = plan.sources_only or (plan.check and plan.own_sources) or state["to_check"]
-    judged = (
-        inquiry.settings.min_confidence or inquiry.settings.review_below or deps.response_format
-    )
-    alone = plan.whole_reply and plan.samples == 1 and plan.evidence in ("first", "never")
-    return alone and not (checked or judged)
+    plan, settings = inquiry.plan, inquiry.settings
+    alone = plan.way == "write" and plan.samples == 1 and plan.evidence in ("first", "never")
+    checked = plan.check and plan.own_sources
+    return alone and not (checked or settings.min_confidence or settings.review_below)

@@ -9,7 +9,6 @@ from langgraph.types import Checkpointer
 from aurora_cot.graph import routing
 from aurora_cot.graph.compatibility import begun
 from aurora_cot.graph.step_graph import Graph, StepGraph
-from aurora_cot.nodes.appraise import appraise
 from aurora_cot.nodes.arbitrate import arbitrate
 from aurora_cot.nodes.baseline import baseline
 from aurora_cot.nodes.begin import begin
@@ -17,21 +16,19 @@ from aurora_cot.nodes.check import check_graph
 from aurora_cot.nodes.confirm import confirm
 from aurora_cot.nodes.construct import construct
 from aurora_cot.nodes.escalate import escalate
-from aurora_cot.nodes.fall_back import fall_back
+from aurora_cot.nodes.extract import extract_graph
 from aurora_cot.nodes.identify import identify
-from aurora_cot.nodes.program import repair, run_program
+from aurora_cot.nodes.program import repair
 from aurora_cot.nodes.refine import refine
 from aurora_cot.nodes.research import research_graph
 from aurora_cot.nodes.respond import respond
 from aurora_cot.nodes.restate import restate
-from aurora_cot.nodes.retry import retry
 from aurora_cot.nodes.review import review
 from aurora_cot.nodes.revise import revise
 from aurora_cot.nodes.run import Dependencies
 from aurora_cot.nodes.sample import sample
 from aurora_cot.nodes.score import score
 from aurora_cot.nodes.tally import tally
-from aurora_cot.nodes.typed_output.fill import fill
 from aurora_cot.nodes.typed_output.schema import Schema
 from aurora_cot.nodes.vote import vote
 
@@ -51,16 +48,12 @@ def wire(
     graph.step(confirm, then="construct")
 
     # 2. Self-construction, and the samples, a wave at a time
-    graph.branch(construct, routing.after_construct, "sample", "retrieve", "baseline")
-    graph.step(sample, then="tally")
-    graph.step(baseline, then="tally")
-    detours = "run_program", "fill", "retry", "fall_back"
-    graph.branch(tally, routing.after_tally, *detours, "sample", "retrieve", "refine", "vote")
-    graph.step(fall_back, then="tally")
-    graph.branch(retry, routing.after_retry, "sample", "retrieve", "baseline", "tally")
-    graph.branch(run_program, routing.after_run_program, "repair", "tally")
-    graph.step(repair, then="run_program")
-    graph.step(fill, then="tally")
+    graph.branch(construct, routing.after_construct, "sample", "retrieve", "baseline", "extract")
+    for step in (sample, repair, baseline):
+        graph.step(step, then="tally")
+    onward = "sample", "repair", "baseline", "retrieve", "refine", "vote"
+    graph.branch(tally, routing.after_tally, *onward)
+    graph.add_node("extract", extract_graph(deps)).add_edge("extract", "score")
 
     # 3. Self-retrieval, 4. self-refinement and 5. self-revision
     graph.add_node("retrieve", research_graph(deps)).add_edge("retrieve", "tally")
@@ -68,11 +61,10 @@ def wire(
     graph.step(revise, then="vote")
 
     # 6. Self-consistency, and how far to trust its winner
-    graph.branch(vote, routing.after_vote, "arbitrate", "appraise", "check", "score")
-    graph.branch(arbitrate, routing.after_arbitrate, "appraise", "check", "score")
-    graph.branch(appraise, routing.after_arbitrate, "check", "score")
+    graph.branch(vote, routing.after_vote, "arbitrate", "check", "score")
+    graph.branch(arbitrate, routing.after_arbitrate, "check", "score")
     graph.add_node("check", check_graph(deps)).add_edge("check", "score")
-    graph.branch(score, routing.after_score, "escalate", "review", "respond")
+    graph.branch(score, routing.after_score, "retrieve", "escalate", "review", "respond")
     graph.branch(escalate, routing.after_escalate, "check", "score", "review", "respond")
     graph.step(review, then="respond")
     graph.step(respond, then=END)
@@ -80,5 +72,5 @@ def wire(
     return graph.compile(checkpointer, store=store, name="aurora").with_config(
         # Left alone, `invoke` runs only cores + 4 nodes at once, which would split a wave.
         max_concurrency=deps.max_samples + 2,
-        recursion_limit=4 * deps.max_samples + 2 * len(graph.nodes),
+        recursion_limit=4 * deps.max_samples + 4 * len(graph.nodes),
     )

@@ -5,6 +5,7 @@ from aurora_cot.core.state import State, Update
 from aurora_cot.nodes.prompts import Prompt, answer_form
 from aurora_cot.nodes.run import Run
 from aurora_cot.nodes.vote import ballots, elect
+from aurora_cot.runtime.concurrency import in_thread
 
 ARBITRATE = Prompt(
     "arbitrate",
@@ -24,8 +25,9 @@ async def arbitrate(state: State, run: Run) -> Update:
         ARBITRATE, question=state["question"], rationales=attempts, form=answer_form(run.kind)
     )
     try:
-        choice = run.draft(0, await run.ask(prompt, instructed=True))["answer"]
+        draft = await run.draft(0, await run.ask(prompt, instructed=True))
     except CallFailed as error:
         run.warn(f"The call to settle the tie was lost: {error}", degraded=True)
         return {}
-    return elect(state, run, prefer=[choice]) if choice else {}
+    choice = draft["answer"]
+    return await in_thread(lambda: elect(state, run, prefer=[choice])) if choice else {}

@@ -16,7 +16,8 @@ Do not explain or show any working. Reply only "The answer is X.", where X is {f
 async def baseline(state: State, run: Run) -> Update:
     prompt = run.fill(ZERO_SHOT, question=state["question"], form=answer_form(run.kind))
     try:
-        return {"baseline_answer": run.draft(0, await run.ask(prompt, instructed=True))["answer"]}
+        draft = await run.draft(0, await run.ask(prompt, instructed=True))
+        return {"baseline_answer": draft["answer"]}
     except CallFailed as error:
         run.warn(f"The zero-shot baseline was lost: {error}", degraded=True)
         return {}

@@ -5,9 +5,11 @@ import asyncio
 from aurora_cot.answers import same_answer
 from aurora_cot.core.errors import CallFailed, ModelError
 from aurora_cot.core.state import Candidate, Draft, State, Update
+from aurora_cot.nodes.cited.natural import concludes
+from aurora_cot.nodes.drafts import passages_read
 from aurora_cot.nodes.run import Inquiry, Run
 from aurora_cot.nodes.sample import messages_for
-from aurora_cot.nodes.tally import passages_read
+from aurora_cot.runtime.concurrency import in_thread
 
 MOST_VOICES = 8
 
@@ -21,7 +23,10 @@ def is_doubtful(state: State, inquiry: Inquiry) -> bool:
     if state["refusal"] or not state["candidate"]:
         return True
     # One long reply has no vote, so nothing there speaks of doubt.
-    return not inquiry.plan.whole_reply and state["confidence"] < inquiry.settings.escalate_below
+    return (
+        not inquiry.kind.format.whole_reply
+        and state["confidence"] < inquiry.settings.escalate_below
+    )
 
 
 async def escalate(state: State, run: Run) -> Update:
@@ -33,26 +38,31 @@ async def escalate(state: State, run: Run) -> Update:
             run.warn("The stronger model was asked too, and gave no answer.")
         return {}
 
-    def backs(other: str | None) -> bool:
-        return other is not None and same_answer(answer, other, run.kind, question)
+    async def backs(other: str | None) -> bool:
+        return await in_thread(
+            lambda: bool(other and same_answer(answer, other, run.kind, question))
+        )
 
     # The vote that it agrees with is one more voice; one that it overrules is none.
-    voices = [True] * (2 if first and backs(first["answer"]) else 1)
+    voices = [True] * (2 if first and await backs(first["answer"]) else 1)
     if first and len(voices) == 1:
         run.warn("The stronger model overruled the vote.")
     more = range(_voices_needed(run) - len(voices))
     drafts = await asyncio.gather(*(_ask(state, run, run.plan.temperature) for _ in more))
-    voices += [draft is not None and backs(draft["answer"]) for draft in drafts]
+    voices += [draft is not None and await backs(draft["answer"]) for draft in drafts]
     agreement = _laplace(sum(voices), len(voices))
     return {
         "candidate": Candidate(
-            answer=answer, text=opening["text"], agreement=agreement, declined=0
+            answer=answer,
+            text=opening["text"],
+            agreement=agreement,
+            declined=0,
+            natural=run.plan.style == "natural" and not concludes(opening["text"]),
         ),
         "answered_by": "escalation",
         "refusal": None,
         "grounded": False,
         **{key: [] for key in ("grounded_in", "answer_claims")},
-        "field_agreement": {},
     }
 
 
@@ -68,7 +78,7 @@ async def _ask(state: State, run: Run, temperature: float) -> Draft | None:
     except (CallFailed, ModelError) as error:
         run.warn(f"The stronger model could not be asked: {error}", degraded=True)
         return None
-    return run.draft(0, reply)
+    return await run.draft(0, reply)
 
 
 def _voices_needed(run: Run) -> int:

@@ -6,18 +6,19 @@ from langgraph.types import Overwrite
 
 from aurora_cot.answers import misfit
 from aurora_cot.core.state import Draft, State, Update
+from aurora_cot.nodes.drafts import in_order
 from aurora_cot.nodes.run import Inquiry, Run
-from aurora_cot.nodes.tally import in_order
 from aurora_cot.planning.question_types import FALLBACK_TYPE
 
 SELF_CONTAINED, WHOLE_REPLY = "reasoning", "long-form"
 
 
-def wider_type(state: State, inquiry: Inquiry) -> str | None:
+def _wider_type(state: State, inquiry: Inquiry) -> str | None:
     """The type to read the rationales as, if not the present one. A person's choice stands."""
     kind, prose = inquiry.kind, _prose(state)
-    chosen = state["type_given"] or inquiry.deps.response_format
-    if chosen or not inquiry.plan.adapts or kind.format.whole_reply or not prose:
+    adapts = inquiry.plan.preset == "auto" and inquiry.plan.way in ("vote", "check")
+    waits = any("program" in draft for draft in state["sampled"])
+    if state["type_given"] or not adapts or kind.format.whole_reply or waits or not prose:
         return None
     general = FALLBACK_TYPE if kind.factual else SELF_CONTAINED
     texts = [draft["text"] for draft in prose]
@@ -30,17 +31,19 @@ def wider_type(state: State, inquiry: Inquiry) -> str | None:
 
 
 def fall_back(state: State, run: Run) -> Update:
-    kind = run.deps.types[wider_type(state, run) or FALLBACK_TYPE]
+    if not (name := _wider_type(state, run)):
+        return {}
+    kind = run.deps.types[name]
     run.warn(
         f"The rationales' answers do not fit the type '{run.kind.name}', "
         f"so they are read as '{kind.name}'."
     )
-    plan = replace(run.plan, question_type=kind.name, general="always", demonstrations="none")
-    plan = replace(plan, programs=False, programs_beside=False)
+    plan = replace(run.plan, question_type=kind.name, style="general", demonstrations="none")
+    plan = replace(plan, programs=False, program_samples=())
     # What a program printed was made for the old form.
     kept = [draft for draft in in_order(state["sampled"]) if not draft.get("computed")]
     if kind.format.whole_reply:
-        plan, kept = replace(plan, samples=1), _prose(state)[:1]
+        plan, kept = replace(plan, way="write", samples=1), _prose(state)[:1]
 
     def read(draft: Draft) -> str | None:
         finished = draft.get("finished", True)

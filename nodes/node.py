@@ -10,10 +10,10 @@ from langgraph.types import Overwrite
 from aurora_cot.core.state import Update, filled
 from aurora_cot.nodes.events import announce
 from aurora_cot.nodes.run import Dependencies, Run
-from aurora_cot.runtime.concurrency import run_blocking
+from aurora_cot.runtime.concurrency import in_thread, run_blocking
 
 Step = Callable[[Any, Run], Awaitable[Update] | Update]
-"""Async if it waits for anything; a plain function spares `invoke` a thread and a loop."""
+"""Async if it calls a chat model or a source. A plain function may block."""
 
 Amend = Callable[[Any, Update], Update]
 
@@ -38,8 +38,10 @@ class _Node(Runnable[Any, Update]):
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Update:
         state, run = self._start(input, config)
-        update = self._step(state, run)
-        return self._finish(state, run, await update if isinstance(update, Awaitable) else update)
+        if inspect.iscoroutinefunction(self._step):
+            return self._finish(state, run, await self._step(state, run))
+        update = await in_thread(lambda: self._step(state, run))
+        return self._finish(state, run, cast(Update, update))
 
     def _start(self, given: Mapping[str, Any], config: RunnableConfig | None) -> tuple[Any, Run]:
         state = filled(given)

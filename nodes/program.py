@@ -1,11 +1,9 @@
 """Programs as rationales (PAL), with one repair from the interpreter's error (CRITIC)."""
 
-import asyncio
 import re
 
-from aurora_cot.answers import read_value
 from aurora_cot.core.errors import CallFailed
-from aurora_cot.core.state import Draft, Program, RepairTask, State, Update
+from aurora_cot.core.state import Draft, Program, RepairTask, Update
 from aurora_cot.nodes.literals import prints_a_literal
 from aurora_cot.nodes.prompts import Prompt
 from aurora_cot.nodes.run import Run
@@ -48,20 +46,22 @@ _CAPTION = re.compile(r"^[A-Z][A-Za-z ]{2,60}: (?=\S)")
 _LIST_OF_TEXTS = re.compile(r"\[('[^',]+'(?:, '[^',]+')+)\]")
 
 
-def pending(index: int, code: str, *, repaired: bool = False) -> Draft:
-    """A sample whose vote is not known until its program has run."""
-    draft = _draft(index, code, "", None)
-    return {**draft, "program": Program(code=code, error=None, repaired=repaired)}
-
-
-async def run_program(state: State, run: Run) -> Update:
-    """Each waiting program votes for what it prints, or goes back once for repair."""
-    waiting = [(d, d["program"]) for d in state["sampled"] if "program" in d]
-    return {"sampled": await asyncio.gather(*(_execute(*each, state, run) for each in waiting))}
+async def execute(index: int, code: str, run: Run, *, repaired: bool = False) -> Draft:
+    """A program votes for what it prints. One that fails waits for its one repair."""
+    try:
+        if prints_a_literal(code):
+            raise sandbox.ProgramFailed("It only prints a fixed answer; let the code work it out.")
+        output = await in_thread(lambda: sandbox.run_program(code))
+    except sandbox.ProgramFailed as error:
+        failed = _draft(index, code, f"The program fails: {error}", None)
+        return failed if repaired else {**failed, "program": Program(code=code, error=str(error))}
+    answer = run.kind.format.normalise(_as_prose(output), run.context["question"])
+    closing = f" The answer is {answer}." if answer else ""
+    return _draft(index, code, f"The program prints {output!r}.{closing}", answer)
 
 
 async def repair(task: RepairTask, run: Run) -> Update:
-    code, error = task["program"]["code"], task["program"]["error"] or ""
+    code, error = task["program"]["code"], task["program"]["error"]
     try:
         reply = await run.ask(
             run.fill(REPAIR, question=task["question"], program=code, error=error)
@@ -69,22 +69,7 @@ async def repair(task: RepairTask, run: Run) -> Update:
     except CallFailed as failure:
         return {"sampled": [run.lose(task["index"], failure)]}
     mended = sandbox.find_program(reply.text) or code
-    return {"sampled": [pending(task["index"], mended, repaired=True)]}
-
-
-async def _execute(draft: Draft, program: Program, state: State, run: Run) -> Draft:
-    index, code = draft["index"], program["code"]
-    try:
-        if prints_a_literal(code):
-            raise sandbox.ProgramFailed("It only prints a fixed answer; let the code work it out.")
-        output = await in_thread(lambda: sandbox.run_program(code))
-    except sandbox.ProgramFailed as error:
-        if program["repaired"]:
-            return _draft(index, code, f"The program fails: {error}", None)
-        return {**draft, "program": {**program, "error": str(error)}}
-    answer = read_value(_as_prose(output), run.kind, state["question"])
-    closing = f" The answer is {answer}." if answer else ""
-    return _draft(index, code, f"The program prints {output!r}.{closing}", answer)
+    return {"sampled": [await execute(task["index"], mended, run, repaired=True)]}
 
 
 def _as_prose(output: str) -> str:

@@ -1,29 +1,38 @@
-"""Why a run gives no answer: a status for programs, and words for the person who asked."""
+"""Why a run gives no answer: a status for programs, and words that an app can show its customer."""
 
 from aurora_cot.core.state import Entry, Refusal, State
 from aurora_cot.nodes.run import Inquiry
 
+NOT_COVERED = "I could not find the answer to that in the documents."
+
+_MOST_NAMED = 5
+
 
 def no_winner(state: State, inquiry: Inquiry) -> Refusal:
-    if fault := next((draft["fault"] for draft in state["sampled"] if "fault" in draft), None):
-        return Refusal(status="invalid_output", reason=f"No reply fitted the schema ({fault}).")
     if inquiry.plan.sources_only:
         return not_in_sources(state, inquiry)
     if any(draft["declined"] for draft in state["revised"] or state["sampled"]):
-        return Refusal(status="declined", reason="The model says that the answer cannot be told.")
-    return Refusal(status="unreadable", reason="No sample gave an answer that could be read.")
+        return Refusal(status="declined", reason="The answer cannot be told.")
+    return Refusal(status="unreadable", reason="No clear answer was reached.")
 
 
 def not_in_sources(state: State, inquiry: Inquiry) -> Refusal:
-    refusal = Refusal(status="not_in_sources", reason="Your sources do not answer this question")
-    if state["knowledge"].get("conflicts"):
-        refusal["reason"] = "Your sources give more than one answer to this question"
     if any(map(lost_in_retrieval, state["ledger"])):
-        refusal = Refusal(status="source_failed", reason="A source could not be read")
-    elif inquiry.over_budget and not state["revised"] and inquiry.plan.evidence != "first":
-        reason = "The token budget ran out before your sources were read"
-        refusal = Refusal(status="budget_spent", reason=reason)
-    return {**refusal, "reason": f"{refusal['reason']}, and guessing is off."}
+        reason = "I cannot answer that now, because a source could not be read."
+        return Refusal(status="source_failed", reason=reason)
+    if inquiry.over_budget and not state["revised"] and inquiry.plan.evidence != "first":
+        reason = "The token budget ran out before the documents were read."
+        return Refusal(status="budget_spent", reason=reason)
+    return Refusal(status="not_in_sources", reason=NOT_COVERED)
+
+
+def unread_files(state: State) -> str:
+    """Any of them might have held the answer."""
+    unread = state["knowledge"].get("unread", {})
+    named = [f"{name} ({cause.rstrip('.')})" for name, cause in unread.items()][:_MOST_NAMED]
+    if len(unread) > len(named):
+        named.append(f"{len(unread) - len(named):,} more")
+    return f"These files could not be read: {'; '.join(named)}." if named else ""
 
 
 def lost_in_retrieval(entry: Entry) -> bool:

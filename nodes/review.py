@@ -17,7 +17,7 @@ def needs_review(state: State, inquiry: Inquiry) -> bool:
     refusal = state["refusal"]
     reviewable = not refusal or refusal["status"] == "low_confidence"
     doubtful = state["confidence"] < inquiry.settings.review_below
-    small_talk = inquiry.plan.whole_reply and not inquiry.kind.factual
+    small_talk = inquiry.kind.format.whole_reply and not inquiry.kind.factual
     exempt = small_talk or state["to_check"]
     return bool(state["candidate"]) and reviewable and doubtful and not exempt
 
@@ -47,6 +47,7 @@ def review(state: State, run: Run) -> Update:
             "answered_by": "reviewer",
             "grounded": False,
             **{key: [] for key in ("grounded_in", "answer_claims")},
+            **{key: {} for key in ("answer_fields", "field_agreement")},
         }
     return update
 

@@ -31,10 +31,7 @@ async def revise(task: ReviseTask, run: Run) -> Update:
         form=form,
     )
     try:
-        return {
-            "revised": [
-                run.draft(task["index"], await run.ask(prompt, instructed=True, logprobs=True))
-            ]
-        }
+        reply = await run.ask(prompt, instructed=True, logprobs=True)
+        return {"revised": [await run.draft(task["index"], reply)]}
     except CallFailed as error:
         return {"revised": [run.lose(task["index"], error)]}

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 from langchain_core.runnables import RunnableConfig
 
-from aurora_cot.answers import declines, read_answer
+from aurora_cot.answers import declines
 from aurora_cot.confidence.signals import token_scores
 from aurora_cot.core.errors import PromptTooLong
 from aurora_cot.core.settings import Settings
@@ -20,12 +20,13 @@ from aurora_cot.demo_store.store import DemoStore
 from aurora_cot.knowledge import Sources
 from aurora_cot.models import Model, ModelOptions
 from aurora_cot.models.messages import Reply, Request, SampleGroup
+from aurora_cot.nodes.cited.natural import Natural
 from aurora_cot.nodes.events import REPLY_SINK, reply_streamer
 from aurora_cot.nodes.prompts import Prompt
-from aurora_cot.planning import cues
-from aurora_cot.planning.plan import Plan, plan_for
+from aurora_cot.planning.plan import Plan, may_need_no_source, plan_for
 from aurora_cot.planning.question_types import QuestionType, find_type
 from aurora_cot.planning.recipe import Recipe
+from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.verifiers import Verifier
 
 T = TypeVar("T")
@@ -88,16 +89,20 @@ class Inquiry:
 
     @cached_property
     def kind(self) -> QuestionType:
+        """The question's type, with the format in which this run's replies are read."""
+        if self.plan.style != "natural":
+            return self._typed
+        return self._typed.model_copy(update={"answer_format": Natural(self._typed.format)})
+
+    @cached_property
+    def _typed(self) -> QuestionType:
+        # The public key comes first: a person may have edited it in the state.
+        kind = find_type(self._state.get("question_type") or self._state["kind"], self.deps.types)
         if not (schema := self.deps.response_format):
-            return self._identified
+            return kind
         # A pool's demonstrations, and programs, would show an answer of another form.
         typed = {"answer_format": schema, "labels": (), "k": 0, "programs": False}
-        return self._identified.model_copy(update=typed)
-
-    @property
-    def _identified(self) -> QuestionType:
-        # The public key comes first: a person may have edited it in the state.
-        return find_type(self._state.get("question_type") or self._state["kind"], self.deps.types)
+        return kind.model_copy(update=typed)
 
     @property
     def sources(self) -> Sources:
@@ -107,23 +112,30 @@ class Inquiry:
     @cached_property
     def plan(self) -> Plan:
         """The state's plan. It is resolved only if there is none, or the type was edited since."""
-        stored, sources = self._state["plan"], self.sources
-        if stored and stored["question_type"] == self.kind.name:
+        stored = self._state["plan"]
+        if stored and stored["question_type"] == self._typed.name:
             return Plan(**stored)
+        return self.plan_under(self.settings)
+
+    def plan_under(self, settings: Settings) -> Plan:
+        state, kind, schema = self._state, self._typed, self.deps.response_format
         plan = plan_for(
-            self.settings,
-            self.kind,
-            self._state["question"],
-            own_sources=sources.has_own or bool(self._state["documents"]),
-            folder=sources.has_folder or bool(self._state["documents"]),
-            wiki=sources.has_wiki,
-            curated=self.kind.name in self.deps.demos.curated,
-            checking=bool(self._state["to_check"]),
+            settings,
+            kind,
+            state["question"],
+            task="check" if state["to_check"] else "extract" if schema else None,
+            own_sources=self.sources.has_own or bool(state["documents"]),
+            wiki=self.sources.has_wiki,
+            curated=kind.name in self.deps.demos.curated,
+            type_given=state.get("type_given", False) or kind.name != state["kind"],
         )
-        schema = self.deps.response_format
-        if schema and schema.is_free_text and self._identified.format.whole_reply:
-            plan = replace(plan, samples=min(plan.samples, self.settings.samples or 1))
+        if schema and schema.is_free_text and self.deps.types[kind.name].format.whole_reply:
+            plan = replace(plan, samples=min(plan.samples, settings.samples or 1))
         return replace(plan, samples=min(plan.samples, self.deps.max_samples))
+
+    @property
+    def may_need_no_source(self) -> bool:
+        return may_need_no_source(self._state["question"], self._typed)
 
     @cached_property
     def context(self) -> Context:
@@ -217,17 +229,16 @@ class Run(Inquiry):
                 )
         return await self.ask(render(0), **options)
 
-    def read(self, reply: Reply) -> str | None:
-        question, schema = self._state["question"], self.deps.response_format
-        answer = read_answer(reply.text, self.kind, question, finished=reply.finished)
-        unaided = schema and not (self.plan.own_sources or self.plan.has_wiki)
-        if answer and unaided and cues.holds_its_text(question):
-            answer = schema.kept_to(f"{self._state['instructions']}\n{question}", answer)
-        return answer
+    async def draft(self, index: int, reply: Reply) -> Draft:
+        def read() -> str | None:
+            question = self._state["question"]
+            return self.kind.format.read(reply.text, question, finished=reply.finished)
 
-    def draft(self, index: int, reply: Reply) -> Draft:
-        answer = self.read(reply)
-        declined = answer is None and declines(reply.text)
+        natural = self.plan.style == "natural"  # which takes a model to read
+        answer = await in_thread(read) if natural else read()
+        declined = answer is None and (
+            bool(reply.text.strip()) if natural else declines(reply.text)
+        )
         return Draft(
             index=index,
             text=reply.text,

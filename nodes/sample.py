@@ -1,4 +1,4 @@
-"""Step 2, continued: one rationale, in prose or as a program."""
+"""Step 2, continued: one rationale, in prose or as a program, or one cited reply."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,12 +11,11 @@ from aurora_cot.core.state import Demonstration, Passage, SampleTask, Turn, Upda
 from aurora_cot.knowledge.scales import with_scales
 from aurora_cot.models.messages import SampleGroup
 from aurora_cot.nodes.baseline import ZERO_SHOT
+from aurora_cot.nodes.cited.prompts import CITE, GROUNDED, GROUNDED_LONG, numbered
 from aurora_cot.nodes.construct import ZERO_SHOT_COT
 from aurora_cot.nodes.events import DRAFT_SINK
-from aurora_cot.nodes.program import COMPUTE, PROGRAM, pending
+from aurora_cot.nodes.program import COMPUTE, PROGRAM, execute
 from aurora_cot.nodes.prompts import Prompt, answer_form, quote
-from aurora_cot.nodes.research.prompts import GROUNDED, GROUNDED_LONG
-from aurora_cot.nodes.research.reading import reading
 from aurora_cot.nodes.run import Run, share
 from aurora_cot.runtime.sandbox import find_program
 
@@ -57,7 +56,7 @@ LANGUAGE = Prompt("language", 'Write in the language of the question, all but "T
 
 async def sample(task: SampleTask, run: Run) -> Update:
     # Only one that is alone, since a streamed sample cannot share a request with others.
-    alone = run.plan.whole_reply and run.plan.samples == 1
+    alone = run.plan.way in ("write", "cite") and run.plan.samples == 1
     try:
         reply = await run.ask_to_fit(
             lambda room: messages_for(
@@ -67,7 +66,8 @@ async def sample(task: SampleTask, run: Run) -> Update:
                 task["demonstrations"],
                 history=task["history"],
                 program=task["program"],
-                brief=run.plan.brief and not task.get("plain"),
+                brief=run.plan.style == "brief" and not task.get("plain"),
+                reconsiders=bool(task.get("look")),
             ),
             instructed=True,
             final=task.get("final", False),
@@ -79,14 +79,19 @@ async def sample(task: SampleTask, run: Run) -> Update:
     except CallFailed as error:
         if task["last_resort"]:
             raise
-        return {"sampled": [run.lose(task["index"], error)]}
-    if run.plan.sources_only and not run.plan.whole_reply:
+        return {"sampled": [{**run.lose(task["index"], error), "look": task.get("look", 0)}]}
+    if run.plan.way == "cite" and not run.kind.format.whole_reply:
         reply = replace(reply, text=with_scales(reply.text, task["passages"]))
     code = find_program(reply.text) if task["program"] else None
-    draft = pending(task["index"], code) if code else run.draft(task["index"], reply)
-    demonstrated = bool(task["demonstrations"]) and not task["program"]
-    draft |= {"demonstrated": demonstrated, "last_resort": task["last_resort"]}
-    return {"sampled": [{**draft, "plain": task.get("plain", False)}]}
+    index = task["index"]
+    draft = await (execute(index, code, run) if code else run.draft(index, reply))
+    draft |= {
+        "demonstrated": bool(task["demonstrations"]) and not task["program"],
+        "last_resort": task["last_resort"],
+        "plain": task.get("plain", False),
+        "look": task.get("look", 0),
+    }
+    return {"sampled": [draft]}
 
 
 def _temperature(task: SampleTask, run: Run) -> float:
@@ -105,26 +110,28 @@ def messages_for(
     history: Sequence[Turn] | None = None,
     program: bool = False,
     brief: bool = False,
+    reconsiders: bool = False,
 ) -> list[BaseMessage]:
     """The prompt for one rationale, with the share of its material that there is room for."""
     plan, question, form = run.plan, run.context["question"], answer_form(run.kind)
+    is_long = run.kind.format.whole_reply
     before: list[BaseMessage] = []
-    if plan.whole_reply:
+    if is_long:
         turns = share((history or [])[::-1], room)[::-1]
         for turn in dropwhile(lambda turn: turn["role"] != "user", turns):
             before.append((HumanMessage if turn["role"] == "user" else AIMessage)(turn["content"]))
-    cites = bool(passages) and plan.sources_only
-    if not cites and (fitting := share(passages, room)):
+    if plan.way != "cite" and (fitting := share(passages, room)):
         question = run.fill(EVIDENCE, passages=quote(fitting), question=question)
 
-    if cites:
-        # None of a pool's demonstrations, which answer from memory, and one passage at least.
-        quoted = quote(share(passages, room) or passages[:1])
-        prompt = GROUNDED_LONG if plan.whole_reply else GROUNDED
-        *shown, asked = reading(run, prompt, room, passages=quoted, question=question, form=form)
-        before, last = [*before, *shown], str(asked.text)
-    elif plan.whole_reply:
-        last = question
+    if plan.way == "cite":
+        at_once = plan.style == "natural" and not reconsiders
+        prompt = GROUNDED_LONG if is_long else CITE if at_once else GROUNDED
+        quoted = numbered(share(passages, room) or passages[:1])
+        last = run.fill(prompt, passages=quoted, question=question, form=form)
+        if prompt is not GROUNDED:
+            return [*before, HumanMessage(last)]
+    elif is_long:
+        return [*before, HumanMessage(question)]
     elif program:
         prompt = PROGRAM if plan.programs else COMPUTE
         return [HumanMessage(run.fill(prompt, question=question, form=form))]
@@ -135,8 +142,8 @@ def messages_for(
         for demo in demonstrations:
             before += [HumanMessage(demo["question"]), AIMessage(demo["rationale"])]
     else:
-        prompt = BRIEF if brief else GENERAL if plan.general_path else ZERO_SHOT_COT
+        prompt = BRIEF if brief else ZERO_SHOT_COT if plan.style == "pool" else GENERAL
         last = run.fill(prompt, question=question, form=form)
-    if plan.foreign and not plan.whole_reply:
+    if plan.foreign:
         last += f" {run.fill(LANGUAGE)}"
     return [*before, HumanMessage(last)]

@@ -1,12 +1,16 @@
 """The chance that the answer is right, and whether that is enough to give it."""
 
 from functools import cache
+from typing import cast
 
 from aurora_cot.answers import same_answer
 from aurora_cot.confidence import calibration
 from aurora_cot.confidence.signals import Signals, evidence_signals, raw_confidence, vote_signals
 from aurora_cot.core.state import Candidate, Draft, Refusal, State, Update
 from aurora_cot.models import embedder
+from aurora_cot.nodes.cited.doubt import needs_another_look
+from aurora_cot.nodes.cited.in_force import held_to_current
+from aurora_cot.nodes.drafts import standing
 from aurora_cot.nodes.fingerprint import fingerprint, released_fingerprints
 from aurora_cot.nodes.run import Run
 from aurora_cot.runtime.concurrency import in_thread
@@ -14,9 +18,18 @@ from aurora_cot.verifiers.fit import wholly_supported
 
 
 async def score(state: State, run: Run) -> Update:
-    if state["sampled"]:
+    if state["rationales"]:
         await run.deps.model.learn_weights()  # a resumed run may not have called the model yet
-    return await in_thread(lambda: _score(state, run))
+    return await in_thread(lambda: _checked_and_scored(state, run))
+
+
+def _checked_and_scored(state: State, run: Run) -> Update:
+    update = held_to_current(state)
+    update |= _score(cast(State, state | update), run)
+    has_failed = not update["confidence_signals"]  # it declined, or the check withheld it
+    if has_failed and needs_another_look(cast(State, state | update), run):
+        update["sampled"] = [{**draft, "refuted": True} for draft in state["sampled"]]
+    return update
 
 
 def _score(state: State, run: Run) -> Update:
@@ -42,7 +55,7 @@ def _score(state: State, run: Run) -> Update:
             recipes=[recipe, *([] if state["documents"] else released_fingerprints(run))],
         )
     refusal = None
-    small_talk = run.plan.whole_reply and not run.kind.factual  # it cannot be right or wrong
+    small_talk = run.kind.format.whole_reply and not run.kind.factual  # it cannot be right or wrong
     if confidence < run.settings.min_confidence and not small_talk:
         refusal = Refusal(
             status="low_confidence",
@@ -87,8 +100,7 @@ def _signals(winner: Candidate, state: State, run: Run) -> Signals:
 
     return {
         "agreement": winner["agreement"],
-        **vote_signals(state["sampled"], state["revised"], backs, is_program),
-        **({"own_verdict": winner["own_verdict"]} if "own_verdict" in winner else {}),
+        **vote_signals(standing(state["sampled"]), state["revised"], backs, is_program),
         **_support(state, run),
     }
 
@@ -96,6 +108,9 @@ def _signals(winner: Candidate, state: State, run: Run) -> Signals:
 def _support(state: State, run: Run) -> Signals:
     claims = state["answer_claims"]
     signals = evidence_signals(claims, state["knowledge"].get("margin"))
-    if claims and run.plan.whole_reply and (run.plan.sources_only or state["grounded"]):
+    if run.plan.way == "cite":
+        signals["relevance"] = state["knowledge"].get("relevance", 0.0)
+        signals["first_look"] = float(not any(d.get("refuted") for d in state["sampled"]))
+    if claims and run.kind.format.whole_reply and (run.plan.sources_only or state["grounded"]):
         signals["wholly_supported"] = round(wholly_supported([c["score"] for c in claims]), 4)
     return signals

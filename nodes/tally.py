@@ -1,29 +1,49 @@
 """The join after each wave of samples. It calls no model; its router chooses what comes next."""
 
-from collections.abc import Sequence
+from langgraph.types import Overwrite
 
 from aurora_cot.answers import count_votes
-from aurora_cot.core.state import Draft, Passage, Rationale, State, Update
-from aurora_cot.nodes.research import evidence
-from aurora_cot.nodes.run import Inquiry, Run
+from aurora_cot.core.state import State, Update
+from aurora_cot.knowledge.selecting import RELATED
+from aurora_cot.nodes.drafts import shown, standing
+from aurora_cot.nodes.fall_back import fall_back
+from aurora_cot.nodes.run import Run
 
 
 def tally(state: State, run: Run) -> Update:
-    samples = in_order(state["sampled"])
-    answers = [draft["answer"] for draft in samples]
-    votes = count_votes(answers, run.kind, question=state["question"]).votes
-    return {"rationales": shown(samples), "initial_votes": votes}
+    update = _after_outage(state) or _without_sources(state, run) or fall_back(state, run)
+    samples = update["sampled"].value if "sampled" in update else state["sampled"]
+    kind = run.deps.types[update["kind"]] if "kind" in update else run.kind
+    answers = [draft["answer"] for draft in standing(samples)]
+    votes = count_votes(answers, kind, question=state["question"]).votes
+    return update | {"rationales": shown(samples), "initial_votes": votes}
 
 
-def passages_read(state: State, inquiry: Inquiry) -> list[Passage]:
-    """Those that reached the rationales, directly or through their revision."""
-    were_read = state["revised"] or inquiry.plan.evidence == "first"
-    return evidence(state["knowledge"]) if were_read else []
+def _after_outage(state: State) -> Update:
+    """The sample of last resort got through, so the calls that were lost are owed again."""
+    if not (survivor := next((d for d in state["sampled"] if d.get("last_resort")), None)):
+        return {}
+    ledger = state["ledger"]
+    start = max(n for n, entry in enumerate(ledger) if entry["step"] == "construct") + 1
+    lost = {entry["step"] for entry in ledger[start:] if entry["degraded"]}
+    # What they cost stays. Their warnings go, and come back if they are lost again.
+    forgiven = [
+        {**entry, "warnings": [], "degraded": False}
+        if entry["degraded"] and entry["step"] != "retrieve"
+        else entry
+        for entry in ledger[start:]
+    ]
+    return {
+        "sampled": Overwrite([{**survivor, "index": 0, "last_resort": False}]),
+        "retrieved": state["retrieved"] and not lost & {"recall", "name_terms"},
+        "ledger": Overwrite([*ledger[:start], *forgiven]),
+    }
 
 
-def in_order(drafts: Sequence[Draft]) -> list[Draft]:
-    return sorted(drafts, key=lambda draft: draft["index"])
-
-
-def shown(drafts: Sequence[Draft]) -> list[Rationale]:
-    return [{"text": d["text"], "answer": d["answer"]} for d in drafts if not d["lost"]]
+def _without_sources(state: State, run: Run) -> Update:
+    """A puzzle or a poem, on which the sources have nothing, is the model's own work."""
+    unrelated = state["retrieved"] and state["knowledge"].get("relevance", RELATED - 1) < RELATED
+    if not (run.plan.sources_only and unrelated and run.may_need_no_source):
+        return {}
+    plan = run.plan_under(run.settings.model_copy(update={"guess": True}))
+    return {"plan": vars(plan), "knowledge": {**state["knowledge"], "passages": [], "hops": []}}

@@ -4,30 +4,21 @@ from collections.abc import Sequence
 
 from aurora_cot.answers import Tally, count_votes, same_answer
 from aurora_cot.core.state import Candidate, Draft, State, Update
-from aurora_cot.core.usage import usage
+from aurora_cot.nodes.cited.natural import concludes
+from aurora_cot.nodes.drafts import shown, standing
 from aurora_cot.nodes.run import Run
-from aurora_cot.nodes.tally import in_order, shown
-from aurora_cot.nodes.typed_output.election import elect_fields
 
 
 def vote(state: State, run: Run) -> Update:
-    # The plain call's answer stands until it is outvoted, so a tie goes to it.
-    plain = [draft for draft in state["sampled"] if draft.get("plain")]
-    update = elect(state, run, prefer=[draft["answer"] for draft in plain + state["sampled"]])
+    # A tie goes to the reply that read most, or to the plain call's, which stands until outvoted.
+    samples = standing(state["sampled"])
+    favoured = [draft for draft in samples if draft.get("look") or draft.get("plain")]
+    update = elect(state, run, prefer=[draft["answer"] for draft in favoured + samples])
     if state["to_check"]:
         update["candidate"] = _given(state["to_check"], state, run)
     _warn_of_doubts(state, update["tie"], run)
-    update |= {"revisions": shown(in_order(state["revised"])), "usage": usage(state["ledger"])}
-    # For a host that stops reading here: the answer as it stands, unless it may yet be withheld.
-    winner = update["candidate"]
-    judged = run.settings.min_confidence or run.settings.review_below or run.deps.escalation
-    if not winner or run.plan.sources_only or judged:
-        return update | {"answer": None, "reply": "", "confidence": 0.0}
-    return update | {
-        "answer": winner["answer"],
-        "reply": winner["text"],
-        "confidence": winner["agreement"],
-    }
+    unchecked = {"refusal": None, "answer_claims": [], "grounded": False, "grounded_in": []}
+    return update | unchecked | {"revisions": shown(state["revised"])}
 
 
 def elect(state: State, run: Run, prefer: Sequence[str | None]) -> Update:
@@ -35,15 +26,15 @@ def elect(state: State, run: Run, prefer: Sequence[str | None]) -> Update:
     cast = ballots(state, run)
     answers = [ballot["answer"] for ballot in cast]
     tally = count_votes(answers, run.kind, prefer=prefer, question=state["question"])
-    if run.deps.response_format and tally.winner is not None:
-        return elect_fields(cast, tally.votes, run.deps.response_format)
     candidate = None
     if tally.winner is not None:
+        text = next(ballot["text"] for ballot in cast if tally.agrees(ballot["answer"]))
         candidate = Candidate(
             answer=tally.winner,
-            text=next(ballot["text"] for ballot in cast if tally.agrees(ballot["answer"])),
-            agreement=_agreement(tally, state["sampled"], state["revised"]),
+            text=text,
+            agreement=_agreement(tally, standing(state["sampled"]), state["revised"]),
             declined=sum(ballot["declined"] for ballot in cast),
+            natural=run.plan.style == "natural" and not concludes(text),
         )
     return {"votes": tally.votes, "tie": tally.tie, "candidate": candidate}
 
@@ -55,11 +46,11 @@ def ballots(state: State, run: Run) -> list[Draft]:
     """
     cast = []
     revision_of = {revision["index"]: revision for revision in state["revised"]}
-    for original in in_order(state["sampled"]):
+    for original in standing(state["sampled"]):
         revision = revision_of.get(original["index"], original)
         stands = revision["answer"] is None and original["answer"] is not None
         stands &= not (run.plan.sources_only and revision["declined"])
-        if stands:
+        if stands and not revision["lost"]:
             run.warn(f"Revision {revision['index'] + 1} gave no answer, so its original votes.")
         cast.append(original if stands else revision)
     return cast
@@ -79,16 +70,17 @@ def _given(text: str, state: State, run: Run) -> Candidate:
 
 
 def _warn_of_doubts(state: State, tie: bool, run: Run) -> None:
-    samples, latest = state["sampled"], state["revised"] or state["sampled"]
+    samples = standing(state["sampled"])
+    latest = state["revised"] or samples
     if tie:
         run.warn("The vote was a tie, so the answer is little better than a guess.")
-    if declined := sum(draft["declined"] for draft in latest):
+    if len(latest) > 1 and (declined := sum(draft["declined"] for draft in latest)):
         run.warn(f"{declined} of {len(latest)} rationales say that the answer cannot be told.")
     texts = {draft["text"] for draft in samples}
     # There are few ways to write a short program, and a sample often follows the greedy path.
     by_chance = 600 if any(draft.get("plain") for draft in samples) else 150
     same = len(samples) > 1 and len(texts) == 1 and len(texts.pop()) > by_chance
-    if same and not run.plan.programs:
+    if same and not (run.plan.programs or run.plan.way == "cite"):
         run.warn(
             "All samples are the same, word for word, so sampling may be off "
             "(a cache, a fixed seed or temperature 0) and their agreement may mean little."

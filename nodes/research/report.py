@@ -1,10 +1,10 @@
 """What the research found, for the steps that read it and for the person who asked."""
 
 from collections.abc import Sequence
-from textwrap import shorten
 
 from aurora_cot.core.state import Calculation, Knowledge, Passage, Quote
-from aurora_cot.knowledge.citations import cite
+from aurora_cot.knowledge.citations import cite, place
+from aurora_cot.verifiers.marks import without_citations
 
 CALCULATION = "calculation"
 """The source of the passage that states what a program worked out."""
@@ -33,21 +33,36 @@ def with_sources(text: str, cited: Sequence[Passage], knowledge: Knowledge) -> s
             for figure in worked["figures"]
         ]
         paragraphs.append("\n".join([f"Calculated: {_equation(worked)}", *lines]))
-    if differing := knowledge.get("conflicts"):
-        lines = [f"- {_cited(quote, knowledge)}" for quote in differing]
-        paragraphs.append("\n".join(["Your documents disagree:", *lines]))
-    if lines := cite([passage for passage in cited if passage["source"] != CALCULATION], text):
+    cited = [passage for passage in cited if passage["source"] != CALCULATION]
+    if lines := _disagreements(cited, knowledge):
+        paragraphs.append("\n- ".join(lines))
+    if lines := _sources(text, cited, knowledge):
         paragraphs.append("\n- ".join(["Sources:", *lines]))
     return "\n\n".join(paragraphs)
 
 
-def looked_for(knowledge: Knowledge) -> str:
-    """For a refusal: what was searched for and read."""
-    hops = knowledge.get("hops", [])
-    read = [_short(hop["query"]) for hop in hops if hop["kind"] == "whole"]
-    sought = [f"“{_short(hop['query'])}”" for hop in hops if hop["kind"] != "whole"]
-    said = {"Read": read, "Looked for": sought}
-    return " ".join(f"{verb}: {', '.join(items)}." for verb, items in said.items() if items)
+def _sources(text: str, cited: Sequence[Passage], knowledge: Knowledge) -> list[str]:
+    """Where the reply cites by number, each number leads to its passage."""
+    marks = without_citations(text)[1]
+    if not marks:
+        return list(dict.fromkeys(cite(cited, text)))
+    listed = {passage.get("number") for passage in cited}
+    named = [p for p in knowledge["passages"] if p.get("number") in set(marks) - listed]
+    lines = zip([*cited, *named], [*cite(cited, text), *map(place, named)], strict=True)
+    return [f"[{p['number']}] {line}" if "number" in p else line for p, line in lines]
+
+
+def _disagreements(cited: Sequence[Passage], knowledge: Knowledge) -> list[str]:
+    """A heading, and what other documents say in place of a sentence that the reply rests on."""
+    relied = {passage.get("number") for passage in cited}
+    differing = knowledge.get("conflicts", [])
+    others = [each for each in differing if each["passage"] not in relied]
+    if not 0 < len(others) < len(differing):
+        return []
+    passages = [knowledge["passages"][(each["passage"] or 0) - 1] for each in others]
+    are_old = all("replaced_by" in passage for passage in passages)
+    heading = "An earlier version said:" if are_old else "Another document disagrees:"
+    return [heading, *(_cited(each, knowledge) for each in others)]
 
 
 def _equation(worked: Calculation) -> str:
@@ -65,7 +80,3 @@ def _cited(quote: Quote, knowledge: Knowledge) -> str:
     if quote["passage"] is None:
         return "the question"
     return cite([{**knowledge["passages"][quote["passage"] - 1], "quote": quote["quote"]}])[0]
-
-
-def _short(text: str) -> str:
-    return shorten(text, 200, placeholder="…")

@@ -1,7 +1,11 @@
-"""A search of the sources, for the question and then for what is missing. It calls no model."""
+"""A search of the sources: for the question, or for what a doubtful reply lacked. No model call."""
 
-from aurora_cot.core.state import Hop, Knowledge, Update
+from aurora_cot.core.state import Hop, Knowledge, Passage, Update
+from aurora_cot.knowledge import Findings, editions
 from aurora_cot.knowledge.conflicts import conflicts
+from aurora_cot.knowledge.ranking import in_context
+from aurora_cot.knowledge.selecting import holds, select, unmet_topics
+from aurora_cot.knowledge.source import document_of
 from aurora_cot.nodes.research.state import Research
 from aurora_cot.nodes.run import Run
 from aurora_cot.runtime.concurrency import in_thread
@@ -10,40 +14,102 @@ SHORT_WORDS = 700
 """A question's own documents are read whole up to this length, unless `top_k` is set."""
 
 PASSAGES_A_HOP = 2
+_LONGEST_QUERY = 400
 
 
 async def retrieve(state: Research, run: Run) -> Update:
-    knowledge = state.get("knowledge") or Knowledge(
-        model=state.get("recalled", ""), passages=[], refined="", hops=[]
-    )
-    plan, missing = run.plan, state.get("missing")
-    if not (plan.own_sources or plan.has_wiki):
-        return {"knowledge": knowledge, "retrieved": True, "done": True}
+    if "doubted" in state:
+        return {"knowledge": await _look_further(state, run), "retrieved": True}
+    knowledge = Knowledge(model=state.get("recalled", ""), passages=[], refined="", hops=[])
+    if run.plan.own_sources or run.plan.has_wiki:
+        knowledge = await _first_search(knowledge, state, run)
+    return {"knowledge": knowledge, "retrieved": True}
 
+
+async def _first_search(knowledge: Knowledge, state: Research, run: Run) -> Knowledge:
+    plan, question = run.plan, state["question"]
     if run.sources is run.deps.paper_sources:
         run.warn("Preset paper had no other source, so search terms were sent to Wikipedia.")
-    subject = " ".join(filter(None, [state["question"], state.get("to_check")]))
     found = await run.sources.gather(
-        missing or subject,
-        [] if missing else state.get("terms", []),
+        " ".join(filter(None, [question, state.get("to_check")])),
+        state.get("terms", []),
         run.config,
-        limit=min(plan.top_k, PASSAGES_A_HOP) if missing else plan.top_k,
+        limit=plan.top_k,
         wikis=plan.has_wiki,
-        documents=state.get("documents", []),
-        known=knowledge["passages"],
-        research=plan.hops > 0 and not missing,
-        short=0 if missing or run.settings.top_k else SHORT_WORDS,
+        documents=state["documents"],
+        research=plan.hops > 0,
+        short=0 if run.settings.top_k else SHORT_WORDS,
     )
     run.warn(*found.warnings, degraded=found.lost)
-    hops = found.hops
-    if missing:
-        added = [number for hop in hops for number in hop["passages"]]
-        hops = [Hop(kind="missing", query=missing, passages=added)]
-    passages = knowledge["passages"] + found.passages
-    knowledge = {**knowledge, "passages": passages, "hops": knowledge["hops"] + hops}
-    if found.margin is not None and not missing:
+    knowledge = {**knowledge, "passages": found.passages, "hops": found.hops}
+    if found.margin is not None:
         knowledge["margin"] = found.margin
-    if differing := await in_thread(lambda: conflicts(state["question"], passages)):
+    if unread := run.sources.unread:
+        knowledge["unread"] = unread
+    if plan.way == "cite" and plan.hops and not found.lost:
+        for topic in unmet_topics(question, [in_context(each) for each in found.passages]):
+            more = await _search(topic, 1, knowledge, state, run)
+            if any(holds(in_context(passage), topic) for passage in more.passages):
+                knowledge["passages"] += more.passages
+                knowledge["hops"] += more.hops
+    if plan.sources_only and knowledge["passages"]:
+        return await in_thread(lambda: _sifted(knowledge, state, run))
+    return knowledge
+
+
+async def _look_further(state: Research, run: Run) -> Knowledge:
+    """The reply may name the next link of a chain, even where it is wrong (Shao et al. 2023)."""
+    knowledge = state["knowledge"]
+    query = f"{state['question']} {state['doubted'][:_LONGEST_QUERY]}".strip()
+    found = await _search(query, min(run.plan.top_k, PASSAGES_A_HOP), knowledge, state, run)
+    hop = Hop(kind="missing", query=query, passages=[each["number"] for each in found.passages])
+    outdated = {
+        document_of(p): p["replaced_by"] for p in knowledge["passages"] if "replaced_by" in p
+    }
+    return {
+        **knowledge,
+        "passages": _dated([*knowledge["passages"], *found.passages], outdated),
+        "hops": [*knowledge["hops"], hop],
+    }
+
+
+async def _search(
+    query: str, limit: int, knowledge: Knowledge, state: Research, run: Run
+) -> Findings:
+    found = await run.sources.gather(
+        query,
+        [],
+        run.config,
+        limit=limit,
+        wikis=False,
+        documents=state["documents"],
+        known=knowledge["passages"],
+    )
+    run.warn(*found.warnings, degraded=found.lost)
+    return found
+
+
+def _sifted(knowledge: Knowledge, state: Research, run: Run) -> Knowledge:
+    """With the sentences that matter, and with what is known of the documents that disagree."""
+    question, passages, hops = state["question"], knowledge["passages"], knowledge["hops"]
+    excerpts, relevance = select(question, passages, hops)
+    knowledge = {**knowledge, "relevance": relevance}
+    is_read_whole = run.kind.format.whole_reply or any(hop["kind"] == "whole" for hop in hops)
+    if run.plan.way == "cite" and excerpts and not is_read_whole:
+        knowledge["excerpts"] = excerpts
+    if differing := conflicts(question, passages):
         knowledge["conflicts"] = differing
-    done = found.sufficient or found.lost or not found.passages
-    return {"knowledge": knowledge, "retrieved": True, "done": done}
+    if pairs := editions.rivals(passages, differing):
+        everything = [*state["documents"], *(run.sources.held() or ()), *passages]
+        outdated = editions.outdated(question, pairs, everything)
+        knowledge["passages"] = _dated(passages, outdated)
+    return knowledge
+
+
+def _dated(passages: list[Passage], outdated: dict[editions.Document, str]) -> list[Passage]:
+    return [
+        {**passage, "replaced_by": newer}
+        if (newer := outdated.get(document_of(passage)))
+        else passage
+        for passage in passages
+    ]

@@ -11,6 +11,9 @@ from aurora_cot.core.state import Context, Entry, Knowledge, Passage
 class Request(Context):
     documents: list[Passage]
     to_check: str | None
+    knowledge: Knowledge
+    doubted: NotRequired[str]
+    """For a second look: the reply that is in doubt, or nothing if it declined."""
 
 
 class Outcome(TypedDict):
@@ -23,7 +26,3 @@ class Research(Request, Outcome):
     recalled: NotRequired[str]
     terms: NotRequired[list[str]]
     """What a wiki is asked for."""
-    missing: NotRequired[str]
-    """The next search, as the model worded it. Empty when there is to be none."""
-    done: NotRequired[bool]
-    """Whether the last search makes another pointless."""

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl, urlsplit
 import numpy as np
 
 from aurora_cot.models import embedder
-from aurora_cot.words import keywords
+from aurora_cot.text.words import keywords
 
 
 def ask(sources, question, terms=(), limit=5, **options):

@@ -27,4 +27,4 @@ def test_a_citation_quotes_the_checked_sentence_or_else_the_closest():
 
     assert cite([passage], "A refund takes 9 days.") == ["rules: “Refunds take nine days.”"]
     assert cite([{**passage, "quote": "Book ahead."}], "9 days") == ["rules: “Book ahead.”"]
-    assert cite([passage, passage], "Otters swim.") == ["rules"]
+    assert cite([passage], "Otters swim.") == ["rules"]

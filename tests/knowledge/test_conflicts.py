@@ -3,6 +3,8 @@ import pytest
 from aurora_cot.knowledge import read_question_documents
 from aurora_cot.knowledge.conflicts import conflicts
 
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("real_entailment")]
+
 
 @pytest.mark.parametrize(
     ("question", "one", "other"),

@@ -37,12 +37,23 @@ SIGNALS = {
     "brevity": Signal(0.0, enough=0.0, spread=0.6),
     "logprob": Signal(0.5, enough=0.0, spread=0.15),
     "answer_logprob": Signal(0.5, enough=0.0, spread=0.4),
-    "own_verdict": Signal(1.0, enough=1.0, spread=0.3),
     "uncontradicted": Signal(1.5, enough=1.0, spread=0.3),
     "lowest_claim_score": Signal(1.5, enough=0.7, spread=0.3),
     "mean_claim_score": Signal(0.0, enough=1.0, spread=0.2),
     "retrieval_margin": Signal(0.0, enough=0.0, spread=0.1),
+    "relevance": Signal(0.0, enough=0.0, spread=4.0),
+    "first_look": Signal(0.0, enough=1.0, spread=0.5),
     "similarity": Signal(0.0, enough=1.0, spread=0.15),
+}
+# A cited reply has no vote to start from. These are its log-odds for each unit of a signal above
+# the usual value, which stands second.
+_USUAL_ODDS = 1.0
+_OF_A_CITED_REPLY = {
+    "agreement": (1.0, 0.7),
+    "lowest_claim_score": (2.0, 0.8),
+    "logprob": (3.0, -0.15),
+    "relevance": (0.05, 4.0),
+    "first_look": (0.7, 1.0),
 }
 _LOWEST_LOGPROB = -3.0  # servers write -9999 for a token outside their top few
 _USUAL_CHARACTERS = 500
@@ -53,6 +64,10 @@ def raw_confidence(signals: Mapping[str, float]) -> float:
     if "wholly_supported" in signals:  # a long reply from the sources has no vote to start from
         return signals["wholly_supported"]
     values = features(signals)
+    if "relevance" in values:
+        terms = _OF_A_CITED_REPLY.items()
+        odds = sum(weight * (values.get(name, usual) - usual) for name, (weight, usual) in terms)
+        return round(expit(_USUAL_ODDS + odds), 4)
     odds = values.pop("agreement")
     for name, value in values.items():
         odds -= SIGNALS[name].weight * max(0.0, SIGNALS[name].enough - value)

@@ -67,7 +67,7 @@ class Settings(BaseModel):
         default=None,
         ge=0,
         le=5,
-        description="The most further searches that the model may ask for. "
+        description="How often to search further and answer again, when a cited reply is in doubt. "
         "0 is one plain search, with no names followed.",
     )
     check: bool | None = Field(
@@ -82,14 +82,9 @@ class Settings(BaseModel):
     arbitrate: bool | None = Field(
         default=None, description="Settle a tie with one call that reads all the rationales."
     )
-    appraise: bool = Field(
-        default=False,
-        description="Ask the model whether its answer is right, as one more signal of confidence.",
-    )
     guess: bool | None = Field(
         default=None,
-        description="Answer a question of fact that your own sources do not cover. "
-        "Left empty, it is off when a source is a folder.",
+        description="Answer what your own sources do not cover. Left empty, it is off.",
     )
     min_confidence: float = Field(
         default=0, ge=0, le=1, description="Withhold a less certain answer."

@@ -44,14 +44,16 @@ class Passage(TypedDict):
     slide: NotRequired[int]
     sheet: NotRequired[str]
     heading: NotRequired[str]
+    replaced_by: NotRequired[str]
+    """The name of the document that has taken the place of this one."""
 
 
 class Hop(TypedDict):
     """One step of the research."""
 
     kind: Literal["search", "names", "missing", "whole"]
-    """A search for the question, for names in what was found, or for what the model still
-    missed; or the reading of whole documents."""
+    """A search for the question, for names in what was found, or for what a doubtful reply
+    lacked; or the reading of whole documents."""
     query: str
     passages: list[int]
     """The numbers of the passages that it added."""
@@ -82,6 +84,12 @@ class Knowledge(TypedDict):
     hops: NotRequired[list[Hop]]
     margin: NotRequired[float]
     """How clearly the first search's best passage stood out from other documents'."""
+    excerpts: NotRequired[list[Quote]]
+    """The sentences that the first reply read, where it did not read all of the passages."""
+    relevance: NotRequired[float]
+    """How well the best sentence fits the question."""
+    unread: NotRequired[dict[str, str]]
+    """The files that could not be read, each with the cause."""
     calculation: NotRequired[Calculation]
     conflicts: NotRequired[list[Quote]]
     """Sentences of different documents that answer the question differently."""
@@ -213,8 +221,7 @@ class Result(_Asked):
 
 class Program(TypedDict):
     code: str
-    error: str | None
-    repaired: bool
+    error: str
 
 
 class Draft(Rationale):
@@ -225,7 +232,11 @@ class Draft(Rationale):
     """The model said that the answer cannot be told."""
     lost: bool
     program: NotRequired[Program]
-    """Present while the sample waits for its program to be run or repaired."""
+    """Present while the sample waits for its program to be repaired."""
+    look: NotRequired[int]
+    """How many further searches had been made when it was written."""
+    refuted: NotRequired[bool]
+    """It declined or failed the check, and so has no vote once the run has looked again."""
     demonstrated: NotRequired[bool]
     """Whether its prompt held demonstrations."""
     plain: NotRequired[bool]
@@ -257,8 +268,8 @@ class Candidate(TypedDict):
     """How many rationales said instead that the answer cannot be told."""
     value: NotRequired[Any]
     """The typed value, where it is not the format's own reading of the answer."""
-    own_verdict: NotRequired[float]
-    """The chance that the model itself gives the answer of being right."""
+    natural: NotRequired[bool]
+    """The text is a reply in the model's own words, with no separate statement of the answer."""
 
 
 class Refusal(TypedDict):
@@ -337,6 +348,7 @@ class SampleTask(Task):
     passages: list[Passage]
     program: bool
     plain: NotRequired[bool]
+    look: NotRequired[int]
     group: str
     group_size: int
     last_resort: bool

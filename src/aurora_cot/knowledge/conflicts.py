@@ -1,7 +1,7 @@
-"""Finds documents that answer one question differently. No model is used.
+"""Finds documents that answer one question differently. It blocks.
 
-Two sentences disagree when they match the question equally well, are much alike, and differ in a
-figure, a name or a negation. A disagreement in quite different words is left to the model to see.
+Two sentences disagree when they match the question equally well, are much alike, and the
+entailment model finds that each contradicts the other.
 """
 
 from collections.abc import Sequence
@@ -9,11 +9,13 @@ from itertools import combinations
 from typing import NamedTuple
 
 from aurora_cot.core.state import Passage, Quote
-from aurora_cot.knowledge.citations import sentences
 from aurora_cot.knowledge.source import document_of, heading_of
-from aurora_cot.verifiers.terms import Term, is_negative, terms
+from aurora_cot.text.sentences import sentences
+from aurora_cot.text.words import terms
+from aurora_cot.verifiers import entailment
 
-_MOST_COMPARED = 12
+_ALIKE, _CONTRADICTS = 0.5, 0.9
+_MOST_COMPARED = 4
 _MOST_SHOWN = 4
 
 
@@ -26,13 +28,13 @@ class _Statement(NamedTuple):
 
 
 def conflicts(question: str, passages: Sequence[Passage]) -> list[Quote]:
-    asked = _keys(terms(question))
+    asked = frozenset(terms(question))
     statements = []
     for number, passage in enumerate(passages, start=1):
-        context = _keys(terms(f"{passage['title']}, {heading_of(passage)}"))
+        context = terms(f"{passage['title']}, {heading_of(passage)}")
         for text in sentences(passage["text"]) if passage.get("own") else []:
-            if (held := _keys(terms(text))) & asked:
-                statements.append(_Statement(number, passage, text, asked & (held | context)))
+            if held := asked.intersection(terms(text)):
+                statements.append(_Statement(number, passage, text, held | asked & set(context)))
     enough = max([len(asked) / 2, *(len(statement.matched) for statement in statements)])
     best = [statement for statement in statements if len(statement.matched) >= enough]
     found = {
@@ -40,30 +42,15 @@ def conflicts(question: str, passages: Sequence[Passage]) -> list[Quote]:
         for one, other in combinations(best[:_MOST_COMPARED], 2)
         if one.matched == other.matched
         and document_of(one.passage) != document_of(other.passage)
-        and _disagree(terms(one.text), terms(other.text), asked)
+        and _disagree(one.text, other.text)
         for statement in (one, other)
     }
     return [Quote(passage=number, quote=text) for number, text in found][:_MOST_SHOWN]
 
 
-def _disagree(one: Sequence[Term], other: Sequence[Term], asked: frozenset[str]) -> bool:
-    def differ(kind: str, unit: str | None = None) -> bool:
-        first, second = (
-            _keys([t for t in side if t.kind == kind and unit in (None, t.unit)]) - asked
-            for side in (one, other)
-        )
-        return bool(first and second and not first & second)
-
-    first, second = (
-        _keys([t for t in side if t.kind == "word" or t.key in asked]) for side in (one, other)
-    )
-    likeness = 2 * len(first & second) / (len(first) + len(second) or 1)
-    units = {term.unit for term in one if term.kind == "number"}
-    if likeness >= 0.5 and any(differ("number", unit) for unit in units):
-        return True
-    negated = any(map(is_negative, one)) != any(map(is_negative, other))
-    return likeness >= 0.75 and (negated or differ("name"))
-
-
-def _keys(some: Sequence[Term]) -> frozenset[str]:
-    return frozenset(term.key for term in some)
+def _disagree(one: str, other: str) -> bool:
+    ours, theirs = ({term for term in terms(text) if term.isalpha()} for text in (one, other))
+    if one == other or 2 * len(ours & theirs) < _ALIKE * (len(ours) + len(theirs)):
+        return False
+    readings = entailment.entailment([(one, other), (other, one)])
+    return all(contradicts >= _CONTRADICTS for _, contradicts in readings)

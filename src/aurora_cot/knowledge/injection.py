@@ -6,7 +6,7 @@ This knows the usual English wordings, and no more: it is one defence, not a gua
 
 import re
 
-from aurora_cot.verifiers.sentences import sentence_spans
+from aurora_cot.text.sentences import sentence_spans
 
 _MACHINE = r"(?:AI|LLM|chatbot|language\ model|AI\ (?:assistant|model|agent|system))s?"
 _SPEAK = r"(?:answer|reply|respond|say|state|output|print|write|tell|report|claim)"

@@ -12,7 +12,7 @@ from itertools import filterfalse
 import numpy as np
 from numpy.typing import NDArray
 
-from aurora_cot.words import WORD, keywords
+from aurora_cot.text.words import WORD, keywords
 
 _CODE = re.compile(r"(?=.*\d)(?:(?=.*[a-z])(?!\d+(?:st|nd|rd|th|s|am|pm|-[a-z]{3,})$).{3,}|.{5,})")
 

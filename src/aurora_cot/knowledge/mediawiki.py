@@ -15,6 +15,7 @@ from urllib.parse import urlencode, urljoin, urlsplit
 import httpx
 
 from aurora_cot.core.errors import InputError
+from aurora_cot.documents import blocks_of, passages_of
 from aurora_cot.knowledge import wiki
 from aurora_cot.knowledge.source import SourceFailed
 from aurora_cot.knowledge.terms import without_operators
@@ -22,7 +23,7 @@ from aurora_cot.knowledge.wiki import PAGES_A_TERM, Page, Search, Wiki
 from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.runtime.loopback import is_loopback
 from aurora_cot.runtime.retry_after import retry_after
-from aurora_cot.words import keywords
+from aurora_cot.text.words import keywords
 
 WIKIPEDIA = "https://en.wikipedia.org/w/api.php"
 MOST_REQUESTS = 4
@@ -267,8 +268,5 @@ def _articles(reply: Json) -> list[Json]:
 
 
 def _as_extract(html: str) -> str:
-    from aurora_cot.knowledge.documents.passages import cut
-    from aurora_cot.knowledge.documents.readers.html import html_sections
-
-    pieces = cut(html_sections(html))
+    pieces = passages_of(blocks_of(html, ".html"))
     return "\n".join(f"== {p.heading} ==\n{p.text}" if p.heading else p.text for p in pieces)

@@ -4,7 +4,7 @@ import calendar
 import re
 from collections.abc import Iterable
 
-from aurora_cot.words import STOP_WORDS, without_clitics
+from aurora_cot.text.words import STOP_WORDS, without_clitics
 
 _TOKEN = re.compile(r"[A-Z]\.(?=\s?[A-Z])|[^\W_]+(?:[-/'’][^\W_]+)*|\S")
 _JOINERS = frozenset("of the de del della di da du la le van von der den bin al and & for".split())  # noqa: SIM905

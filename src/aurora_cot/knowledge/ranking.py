@@ -12,8 +12,8 @@ from aurora_cot.core.state import Passage
 from aurora_cot.knowledge.keywords import KeywordIndex
 from aurora_cot.knowledge.names import mentioned
 from aurora_cot.knowledge.source import Candidate, identity
-from aurora_cot.knowledge.splitting import printable
 from aurora_cot.models.embedder import Vectors
+from aurora_cot.text.passages import printable
 
 UNRELATED = 0.22
 """A passage that scores less has plainly nothing to do with the question."""

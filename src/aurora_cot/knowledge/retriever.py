@@ -8,9 +8,8 @@ from langchain_core.documents import Document
 from langchain_core.runnables import Runnable
 from pydantic import BaseModel
 
-from aurora_cot.knowledge.given import cited_as
+from aurora_cot.knowledge.given import passages_in
 from aurora_cot.knowledge.source import Candidate, Haul, Query, SourceFailed
-from aurora_cot.knowledge.splitting import DOCUMENT_WORDS, split
 from aurora_cot.runtime.concurrency import caller_is_blocking, in_thread
 from aurora_cot.storage.digest import digest
 
@@ -44,10 +43,9 @@ class Retriever:
 
     def _candidates(self, item: Document | str) -> Iterator[Candidate]:
         document = Document(item) if isinstance(item, str) else item
-        cited = cited_as(document, self.name)
-        texts = split(document.page_content[:_LONGEST_DOCUMENT], DOCUMENT_WORDS)
-        for place, text in enumerate(texts):
-            yield Candidate({**cited, "text": text}, lead=place == 0)
+        text = document.page_content[:_LONGEST_DOCUMENT]
+        passages = passages_in(document.model_copy(update={"page_content": text}), self.name)
+        return (Candidate(passage, lead=place == 0) for place, passage in enumerate(passages))
 
 
 def _outline(value: object, depth: int = 4) -> object:

@@ -17,10 +17,10 @@ from aurora_cot.knowledge.injection import without_orders
 from aurora_cot.knowledge.names import folded
 from aurora_cot.knowledge.ranking import Embed, Ranked, rank
 from aurora_cot.knowledge.source import Candidate, Haul, Query, Source, document_of, identity, opens
-from aurora_cot.knowledge.splitting import printable
 from aurora_cot.knowledge.wiki import Wiki
 from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.storage.digest import digest
+from aurora_cot.text.passages import printable
 
 T = TypeVar("T")
 HopKind = Literal["search", "names", "whole"]

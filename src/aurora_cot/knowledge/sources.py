@@ -73,6 +73,11 @@ class Sources:
         search = Search(query, self._sources if wikis else self._own, documents, known, self._embed)
         return await search.run(research=research, short=short)
 
+    @property
+    def unread(self) -> dict[str, str]:
+        """The files that the last search of each folder could not read, each with the cause."""
+        return {name: cause for folder in self._folders for name, cause in folder.unread.items()}
+
     def held(self) -> list[Passage] | None:
         """All the user's own passages, in reading order, unless a retriever has some. It blocks."""
         if len(self._folders) < len(self._own):

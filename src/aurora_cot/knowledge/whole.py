@@ -8,7 +8,7 @@ from typing import NamedTuple
 from aurora_cot.core.state import Passage
 from aurora_cot.knowledge.citations import place
 from aurora_cot.knowledge.source import document_of, heading_of
-from aurora_cot.verifiers.terms import terms
+from aurora_cot.text.words import terms
 
 MOST_WORDS = 2_500
 MOST_DOCUMENTS = 12
@@ -134,4 +134,4 @@ def _name(part: list[Passage]) -> str:
 
 
 def _keys(text: str) -> frozenset[str]:
-    return frozenset(term.key for term in terms(text.replace("_", " ").lower()))
+    return frozenset(terms(text.replace("_", " ")))

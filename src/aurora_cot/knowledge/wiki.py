@@ -13,11 +13,11 @@ from typing import Any, NoReturn
 from aurora_cot.core.state import Passage
 from aurora_cot.knowledge import wiki_cache
 from aurora_cot.knowledge.source import Candidate, Haul, Query, SourceFailed
-from aurora_cot.knowledge.splitting import WIKI_WORDS, split
 from aurora_cot.knowledge.terms import phrases, usable_terms
 from aurora_cot.runtime import progress
 from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.storage.digest import digest
+from aurora_cot.text.passages import WIKI_WORDS, split
 
 DEADLINE = 20.0
 """For the replies of one search. Waiting for a turn is counted apart."""

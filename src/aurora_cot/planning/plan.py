@@ -4,14 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Literal
 
-from aurora_cot.core.settings import Demonstrations, Evidence, Identification, Settings
+from aurora_cot.core.settings import Demonstrations, Evidence, Identification, Preset, Settings
 from aurora_cot.planning import cues
 from aurora_cot.planning.question_types import BUILT_IN_TYPES, QuestionType
 from aurora_cot.runtime import sandbox
 
+Way = Literal["vote", "write", "cite", "extract", "check"]
+"""How a question is answered.
+
+vote     Sample rationales, revise them against evidence, and count their answers: the paper's way.
+write    One long reply, which is the answer.
+cite     One reply from the user's own passages, and a second look only if it is in doubt.
+extract  Fill in a schema, field by field.
+check    Write nothing, and check an answer that was written elsewhere.
+"""
+
 _SAMPLES_TO_CHECK_BY = 3
-# These follow from a question's wording, under one and the same recipe.
-_BY_WORDING = ("program_samples", "involved", "foreign")
+_BY_WORDING = ("style", "foreign", "program_samples")
 
 
 @dataclass(frozen=True)
@@ -21,103 +30,70 @@ class Plan:
     question_type: str
     demonstration_type: str
     k: int
+    way: Way = "vote"
+
+    # These are the settings of the same names.
+    preset: Preset = "paper"
+    demonstrations: Demonstrations = "built"
     samples: int = 5
     temperature: float = 0.7
-    demonstrations: Demonstrations = "built"
     reasoning: bool = True
     stop_early: bool = False
     programs: bool = False
-    programs_beside: bool = False
-    """Whether programs vote beside prose, on a question that can be computed."""
-    program_samples: Sequence[int] = ()
-    """Which samples are then programs."""
-    general: Literal["never", "unlike_pool", "always"] = "never"
-    """Which questions take the general path."""
-    recalls: bool = False
-    """Whether the type's answers are facts to recall, more than results to work out."""
-    involved: bool = False
-    foreign: bool = False
-    """These two make a question unlike those of a built-in pool."""
-    adapts: bool = False
-    """Whether the wording is heeded, and a type that the rationales do not fit is let go."""
-    whole_reply: bool = False
     evidence: Evidence = "revise"
-    arbitrate: bool = False
-    appraise: bool = False
     top_k: int = 5
     hops: int = 0
-    calculate: bool = False
-    """Whether figures in the passages may be worked on by a program."""
     check: bool = True
-    correct: bool = False
-    """Whether the chat model revises the reply's claims that fail."""
     judge: bool = False
-    wikis: bool = True
-    """Whether retrieval may ask wikis as well as the user's own sources."""
+    arbitrate: bool = False
+
+    # These follow from the sources.
     has_wiki: bool = False
-    """Whether there is a wiki that it will ask."""
     own_sources: bool = False
-    """Whether it consults sources of the user's own."""
-    guessing_off: bool = False
     sources_only: bool = False
-    """Whether only the user's own passages may answer this question."""
+    """Whether an answer that the user's own passages do not support is withheld."""
 
-    @property
-    def general_path(self) -> bool:
-        """Demonstrations would pull a reply towards their own form, brevity and language."""
-        unlike_pool = self.involved or self.foreign
-        return self.general == "always" or (self.general == "unlike_pool" and unlike_pool)
-
-    @property
-    def brief(self) -> bool:
-        """Whether the samples that are not the plain call are told to be short."""
-        return self.recalls and self.samples > 1 and not self.involved
+    # These follow from the question's wording, under one and the same recipe.
+    style: Literal["pool", "general", "brief", "natural"] = "pool"
+    """Whether rationales follow the type's pool, take their own course or are kept short; or
+    whether the reply is in the model's own words, in no form at all."""
+    foreign: bool = False
+    program_samples: Sequence[int] = ()
+    """The samples that are programs, to vote beside prose."""
 
     @property
     def shows_demonstrations(self) -> bool:
-        # Demonstrations answer from memory, which a sample that must cite may not do.
-        cites = self.sources_only and self.evidence == "first"
         wanted = self.reasoning and self.demonstrations != "none" and self.k > 0
-        return wanted and not (cites or self.general_path)
+        return wanted and self.way == "vote" and self.style == "pool"
 
     def variants(self) -> list["Plan"]:
-        """The plans that differently worded questions of this type would get."""
-        return [replace(self, involved=odd, foreign=odd) for odd in {False, self.adapts}]
+        return [self]
 
     def described(self) -> dict[str, object]:
-        """Without what is off, so that a release's new setting changes no stored digest."""
-        described = vars(self) | dict.fromkeys(_BY_WORDING, False)
-        return {name: value for name, value in described.items() if value is not False}
+        """What all questions of its type share. It omits what is off, as a new setting will be."""
+        shared = {name: value for name, value in vars(self).items() if name not in _BY_WORDING}
+        return {name: value for name, value in shared.items() if value is not False}
 
     def prompts(self) -> set[str]:
-        """The names of the prompts that shape the answer, once its type is known."""
-        first, revises = self.evidence == "first", self.evidence in ("revise", "unsettled")
-        cites, shown = first and self.sources_only, self.shows_demonstrations
-        unaided = self.reasoning and not (cites or shown or self.whole_reply)
-        searches = (self.has_wiki or self.own_sources) and not self.whole_reply
+        """The prompts that may shape the answer to a question of its type, however it is worded."""
+        auto, has_sources = self.preset == "auto", self.has_wiki or self.own_sources
+        votes = self.way in ("vote", "check") and self.samples > 0
+        reasons = votes and self.reasoning
+        revises = votes and self.evidence in ("revise", "unsettled")
         uses = {
-            "baseline": not self.reasoning,
-            "construct": (shown and self.demonstrations == "built")
-            or (unaided and not self.general_path),
-            "general": unaided and self.general_path,
-            "brief": unaided and self.brief,
-            "language": self.foreign and not self.whole_reply,
-            "sample": shown,
-            "program repair": self.programs and not cites,
-            "compute repair": self.programs_beside and not (self.programs or cites),
+            "baseline": votes and not self.reasoning,
+            "construct sample": reasons,
+            "general brief language": votes and auto,
+            "program repair": votes and self.programs,
+            "compute repair": reasons and auto and not (self.programs or self.own_sources),
             "search": self.has_wiki,
-            "ask_missing": searches and self.hops > 0,
-            "calculate": searches and self.calculate,
-            "evidence": first and not cites and (self.has_wiki or self.own_sources),
-            "grounded": cites and not self.whole_reply,
-            "grounded_long": cites and self.whole_reply,
-            "retrieve": revises and not self.sources_only,
-            "refine": revises and (self.has_wiki or self.own_sources),
-            "revise": revises,
+            "evidence": self.way != "cite" and self.evidence == "first" and has_sources,
+            "cite grounded grounded_long calculate": self.way == "cite",
+            "extract typed fill": self.way == "extract",
+            "retrieve revise": revises,
+            "refine": revises and has_sources,
             "verify judge": self.sources_only or self.judge,
-            "correct": self.correct and self.own_sources,
             "arbitrate": self.arbitrate,
-            "appraise": self.appraise and not self.own_sources,
         }
         return {name for names, used in uses.items() if used for name in names.split()}
 
@@ -131,11 +107,11 @@ def plan_for(
     kind: QuestionType,
     question: str = "",
     *,
-    own_sources: bool,
-    folder: bool = False,
+    task: Literal["extract", "check"] | None = None,
+    own_sources: bool = False,
     wiki: bool = False,
-    checking: bool = False,
     curated: bool = False,
+    type_given: bool = False,
 ) -> Plan:
     """The preset's plan for this type, overruled by each setting that the caller chose.
 
@@ -146,34 +122,25 @@ def plan_for(
         plan = _auto(plan, settings, kind, question, own_sources=own_sources, curated=curated)
     if kind.format.whole_reply:
         # More samples cannot help, and a revision would end it with "The answer is".
-        wanted = kind.factual and (own_sources or kind.evidence != "never")
-        plan = replace(plan, whole_reply=True, samples=1, evidence="first" if wanted else "never")
-    if checking:
+        wanted = own_sources or (kind.factual and kind.evidence != "never")
+        plan = replace(plan, way="write", samples=1, evidence="first" if wanted else "never")
+    if task == "check":
         # Against documents, a check needs no chat model. Against one sample, it would be chance.
         plan = replace(plan, judge=not own_sources, samples=max(plan.samples, _SAMPLES_TO_CHECK_BY))
     chosen = {field.name: getattr(settings, field.name, None) for field in fields(Plan)}
     plan = replace(plan, **{name: value for name, value in chosen.items() if value is not None})
-    alone = plan.adapts and plan.whole_reply and plan.samples == 1
-    if alone and plan.temperature == Plan.temperature:
-        # No vote mends a lone reply's bad luck, so it is the plain call itself.
-        plan = replace(plan, temperature=0)
+    plan = replace(plan, way=task or plan.way)
     if not sandbox.available():
-        plan = replace(plan, programs=False, programs_beside=False)
-    if checking and own_sources:
-        plan = replace(plan, samples=0, demonstrations="none", evidence="first", calculate=False)
-    if plan.evidence == "never":
-        return plan
-    guessing_off = folder if settings.guess is None else own_sources and not settings.guess
-    sources_only = guessing_off and not checking and _asks_for_facts(question, kind)
-    built_in = plan.adapts and kind == BUILT_IN_TYPES.get(kind.name) and not settings.evidence
-    self_contained = built_in and (cues.is_mechanical(question) or cues.carries_context(question))
-    return replace(
-        plan,
-        has_wiki=wiki and plan.wikis and not (sources_only or self_contained),
-        own_sources=own_sources,
-        guessing_off=guessing_off,
-        sources_only=sources_only,
-    )
+        plan = replace(plan, programs=False, program_samples=())
+    if task == "check" and own_sources:
+        plan = replace(plan, samples=0, demonstrations="none", evidence="first")
+    if plan.evidence != "never":
+        plan = _with_sources(plan, settings, kind, question, own_sources=own_sources, wiki=wiki)
+    if plan.way == "cite":
+        plan = _cited(plan, settings, kind, type_given=type_given)
+    alone = plan.preset == "auto" and plan.way in ("write", "cite") and plan.samples == 1
+    # No vote mends a lone reply's bad luck, so it is the plain call itself.
+    return replace(plan, temperature=0) if alone and plan.temperature == Plan.temperature else plan
 
 
 def _auto(
@@ -185,10 +152,15 @@ def _auto(
     own_sources: bool,
     curated: bool,
 ) -> Plan:
-    built_in = kind == BUILT_IN_TYPES.get(kind.name)
+    built_in = _is_built_in(kind)
     chosen = curated or settings.k or settings.demonstration_type or settings.demonstrations
     keeps_pool = not built_in or (chosen and settings.demonstrations != "none")
     general = not keeps_pool and kind.format.name == "any"
+    involved, foreign = cues.is_involved(question), cues.is_foreign(question)
+    # Demonstrations would pull a reply towards their own form, brevity and language.
+    if general or ((involved or foreign) and not keeps_pool):
+        recalls = general and kind.factual and settings.samples != 1 and not involved
+        plan = replace(plan, style="brief" if recalls else "general")
     beside = built_in and settings.programs is None and settings.reasoning and not own_sources
     return replace(
         plan,
@@ -197,19 +169,13 @@ def _auto(
         k=min(kind.k, 4),
         stop_early=True,
         programs=kind.programs,
-        programs_beside=beside and not (kind.programs or kind.format.whole_reply),
-        program_samples=_program_samples(question),
-        general="never" if keeps_pool else "always" if general else "unlike_pool",
-        recalls=general and kind.factual,
-        involved=cues.is_involved(question),
-        foreign=cues.is_foreign(question),
-        adapts=True,
+        program_samples=_program_samples(question)
+        if beside and not kind.format.whole_reply
+        else (),
+        foreign=foreign,
         evidence="first" if own_sources else kind.evidence,
-        wikis=(settings.evidence or kind.evidence) != "never",
-        hops=2,
-        correct=True,
+        hops=1,
         judge=own_sources,
-        calculate=settings.programs is not False,
     )
 
 
@@ -220,14 +186,48 @@ def _program_samples(question: str) -> list[int]:
     return [3, 5] if cues.is_calculation(question) else []
 
 
-def _asks_for_facts(question: str, kind: QuestionType) -> bool:
+def _with_sources(
+    plan: Plan,
+    settings: Settings,
+    kind: QuestionType,
+    question: str,
+    *,
+    own_sources: bool,
+    wiki: bool,
+) -> Plan:
+    # A built-in type is a guess from the wording, which must not switch the sources off.
+    about_facts = kind.factual or _is_built_in(kind)
+    if own_sources and about_facts and not settings.guess and plan.way != "check":
+        cites = plan.evidence == "first" and plan.way != "extract"
+        return replace(plan, way="cite" if cites else plan.way, own_sources=True, sources_only=True)
+    if plan.preset == "auto" and not settings.evidence:
+        needs_none = cues.is_mechanical(question) or cues.carries_context(question)
+        wiki = wiki and kind.evidence != "never" and not (needs_none and _is_built_in(kind))
+    return replace(plan, has_wiki=wiki, own_sources=own_sources)
+
+
+def _cited(plan: Plan, settings: Settings, kind: QuestionType, *, type_given: bool) -> Plan:
+    """A form of answer is kept only where a person chose it, or the question lists its choices."""
+    formless = kind.format.name in ("any", "long")
+    guessed = _is_built_in(kind) and not type_given and kind.format.name != "choice"
+    style: Literal["natural", "general"] = "natural" if formless or guessed else "general"
+    samples = (settings.samples or 1) if plan.preset == "auto" else plan.samples
+    return replace(plan, style=style, samples=samples, programs=False)
+
+
+def may_need_no_source(question: str, kind: QuestionType) -> bool:
+    """Whether it may be a puzzle, a text to work on or something to make, which no source holds."""
     if kind.name in BUILT_IN_TYPES and (
         cues.carries_context(question) or cues.asks_to_make(question)
     ):
-        return False
+        return True
     if kind == BUILT_IN_TYPES["reasoning"]:
-        return cues.sets_a_scene(question)
+        return not cues.sets_a_scene(question)
     if kind.factual or not kind.format.numeric:
-        return kind.factual
+        return not kind.factual
     # "How much leave do I get after 2 years?" may pass for arithmetic, yet has nothing to add.
-    return not (cues.gives_operands(question) or cues.is_mechanical(question))
+    return cues.gives_operands(question) or cues.is_mechanical(question)
+
+
+def _is_built_in(kind: QuestionType) -> bool:
+    return kind == BUILT_IN_TYPES.get(kind.name)

@@ -10,8 +10,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from aurora_cot.core.errors import InputError
+from aurora_cot.documents.decoding import decode
+from aurora_cot.documents.limits import Unreadable
 from aurora_cot.planning.question_types import BUILT_IN_TYPES, QuestionType
-from aurora_cot.storage.text import reading_of
 
 VERSION = 1
 
@@ -139,7 +140,7 @@ def _holds(data: Any, keys: tuple[str, ...]) -> bool:
 
 
 def _decode(content: bytes, path: Path) -> str:
-    best = reading_of(content)
-    if best is None:
-        raise InputError(f"{path} is not text; save it as UTF-8.")
-    return unicodedata.normalize("NFC", str(best))  # as a model would write a label's accents
+    try:
+        return unicodedata.normalize("NFC", decode(content))  # as a model writes a label's accents
+    except Unreadable as error:
+        raise InputError(f"{path} is not text; save it as UTF-8.") from error

@@ -1,0 +1,59 @@
+"""Pay only for doubt: when a cited reply earns a second look, and what that look reads."""
+
+from aurora_cot.confidence.signals import raw_confidence
+from aurora_cot.core.state import Draft, Knowledge, Passage, State
+from aurora_cot.nodes.research import evidence
+from aurora_cot.nodes.run import Inquiry
+from aurora_cot.verifiers.marks import plain
+
+SURE = 0.5
+"""A reply whose raw confidence reaches this goes out as it is."""
+
+_MAY_BE_MENDED = ("not_in_sources", "contradicted", "low_confidence")
+
+
+def looks(knowledge: Knowledge) -> int:
+    """How many searches have followed the first."""
+    return sum(hop["kind"] == "missing" for hop in knowledge.get("hops", ()))
+
+
+def latest(state: State) -> list[Draft]:
+    """The replies that were written since the last search."""
+    look = looks(state["knowledge"])
+    return [draft for draft in state["sampled"] if draft.get("look", 0) == look]
+
+
+def needs_another_look(state: State, inquiry: Inquiry) -> bool:
+    plan = inquiry.plan
+    allowed = plan.way == "cite" and looks(state["knowledge"]) < plan.hops
+    if not allowed or inquiry.over_budget or state["answered_by"] != "model" or not latest(state):
+        return False
+    if refusal := state["refusal"]:
+        return refusal["status"] in _MAY_BE_MENDED
+    if not state["candidate"]:
+        return True
+    # A long reply has its failed claims marked, which costs less than writing it again.
+    return (
+        not inquiry.kind.format.whole_reply and raw_confidence(state["confidence_signals"]) < SURE
+    )
+
+
+def doubted(state: State) -> str:
+    """What the second look searches for, beside the question."""
+    return plain(state["candidate"]["text"]) if state["candidate"] else ""
+
+
+def has_nothing_new(state: State) -> bool:
+    """Whether the model has declined, having read all that another search could find."""
+    knowledge = state["knowledge"]
+    unread = knowledge.get("excerpts") or knowledge["hops"][-1]["passages"]
+    return all(draft["declined"] for draft in state["sampled"]) and not unread
+
+
+def to_read(knowledge: Knowledge, *, narrowly: bool) -> list[Passage]:
+    """The chosen sentences at first. After that all the passages, but for those out of date."""
+    if narrowly and (excerpts := knowledge.get("excerpts")):
+        passages = knowledge["passages"]
+        return [{**passages[(e["passage"] or 0) - 1], "text": e["quote"]} for e in excerpts]
+    passages = evidence(knowledge)
+    return passages if narrowly else [each for each in passages if "replaced_by" not in each]

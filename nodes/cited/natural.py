@@ -1,0 +1,131 @@
+"""A reply in the model's own words as an answer format: read whole, and voted on by meaning."""
+
+import re
+from dataclasses import dataclass
+from itertools import takewhile
+
+from pydantic import JsonValue
+
+from aurora_cot.answers import AnswerFormat
+from aurora_cot.answers.formats import find_format
+from aurora_cot.models import reranker
+from aurora_cot.text.figures import figures, follows
+from aurora_cot.text.sentences import sentences
+from aurora_cot.text.words import stem, terms, words
+from aurora_cot.verifiers import entailment
+from aurora_cot.verifiers.claims import kinds
+from aurora_cot.verifiers.marks import plain, without_citations
+
+_ANY = find_format("any")
+# What our other prompts ask for, and what some models write unasked.
+_CLOSING = re.compile(r"(?is)(?:^|(?<=[.!?\]\n]))\s*(?:\w+,? )?\**the answer is\b[^\n]*\s*\Z")
+_LINKS = frozenset(map(stem, ("the", "a", "an", "is", "are", "was", "were", "you", "your")))
+_LEAD_WORDS = 4
+_ENTAILED = 0.5
+
+
+@dataclass(frozen=True)
+class Natural(AnswerFormat):
+    typed: AnswerFormat
+    """The format of the question's type, which here only gives the answer's typed value."""
+
+    name = "natural"
+    instruction = _ANY.instruction
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "whole_reply", self.typed.whole_reply)
+
+    def read(self, reply: str, question: str = "", *, finished: bool = True) -> str | None:
+        """It blocks."""
+        if concludes(reply) and not self.whole_reply:
+            return _ANY.read(without_citations(reply)[0], question, finished=finished)
+        if self._declines(sentences(reply), question):
+            return None
+        return reply.strip() if self.whole_reply else short_answer(reply, question)
+
+    def normalise(self, value: str, question: str = "") -> str | None:
+        return value.strip() or None
+
+    def same(self, a: str, b: str, question: str = "") -> bool:
+        """One may add detail to the other, but give no other figure. It blocks."""
+        if _ANY.same(a, b, question):
+            return True
+        return any(
+            _figures_follow(*pair, question) and _entails(*pair) for pair in ((a, b), (b, a))
+        )
+
+    def to_json(self, answer: str, question: str = "", reply: str = "") -> JsonValue:
+        if self.whole_reply:
+            return answer
+        value = self.typed.normalise(answer, question) or self.typed.read(plain(reply), question)
+        return answer if value is None else self.typed.to_json(value, question)
+
+    def _declines(self, said: list[str], question: str) -> bool:
+        """Whether what it says to the point is that it cannot tell. A caveat is no refusal."""
+        telling = {
+            text: kind for text, kind in zip(said, kinds(said), strict=True) if kind != "remark"
+        }
+        if "silence" not in telling.values():
+            return not said
+        if "claim" not in telling.values():
+            return True
+        if self.whole_reply:
+            return False
+        scores = dict(zip(telling, reranker.scores(question, list(telling)), strict=True))
+        return telling[max(scores, key=scores.__getitem__)] == "silence"
+
+
+def concludes(reply: str) -> bool:
+    return bool(_CLOSING.search(reply))
+
+
+def answer_first(reply: str, answer: str) -> str:
+    """A reply that reasons its way to "The answer is X.", as a person would rather read it."""
+    reasons = _CLOSING.sub("", reply).strip()
+    return f"{answer[:1].upper()}{answer[1:].rstrip('.')}. {reasons}".strip()
+
+
+def own_refusal(reply: str, question: str, instructions: str) -> str:
+    """How the model declined, if that says nothing beyond what the host told it to. It blocks."""
+    text = _CLOSING.sub("", without_citations(reply)[0]).strip()
+    said, known = sentences(text), set(terms(f"{question} {instructions}"))
+    for sentence, kind in zip(said, kinds(said), strict=True):
+        new = [term for term in terms(sentence) if term not in known]
+        if not all(map(str.isalpha, new)) or (
+            kind == "claim" and 2 * len(new) > len(terms(sentence))
+        ):
+            return ""
+    return text
+
+
+def short_answer(reply: str, question: str) -> str:
+    """The few words that lead the reply, or else all of it, since any part may hold a condition."""
+    text = without_citations(reply)[0]
+    said = sentences(text)
+    if len(said) == 1:
+        return _without_echo(plain(text), question)
+    lead = plain(said[0])
+    is_brief = len(lead.split()) <= _LEAD_WORDS and lead.endswith((".", "。"))
+    # A bare yes or no would lose its "unless".
+    return lead[:-1] if is_brief and figures(lead) else text
+
+
+def _without_echo(sentence: str, question: str) -> str:
+    """ "The deposit is $900." less what it repeats of "What is the deposit?"."""
+    known = _LINKS | {stem(word[0]) for word in words(question)}
+    found = list(words(sentence))
+    echo = list(takewhile(lambda word: word[0].isalpha() and stem(word[0]) in known, found))
+    rest = sentence[echo[-1].end() :] if echo else ""
+    # What is left must be new, must not be the second half of a word, and must not turn on "not".
+    is_answer = rest.startswith(" ") and terms(rest) and not terms(rest)[0].isalpha()
+    is_name = rest.startswith(" ") and rest[1:2].isupper() and not echo[-1][0][0].isupper()
+    return (rest if is_answer or is_name else sentence).strip().removesuffix(".")
+
+
+def _figures_follow(fuller: str, briefer: str, question: str) -> bool:
+    given = figures(f"{fuller} {question}")
+    return all(any(follows(figure, other) for other in given) for figure in figures(briefer))
+
+
+def _entails(fuller: str, briefer: str) -> bool:
+    return entailment.entailment([(fuller, briefer)])[0][0] >= _ENTAILED

@@ -1,0 +1,261 @@
+"""Answers from the user's own sources under `auto`, with the real reranker and verifier."""
+
+import pytest
+from langchain_core.documents import Document
+from langchain_core.runnables import RunnableLambda
+
+from aurora_cot import Settings, build_graph
+from aurora_cot.nodes.cited.natural import short_answer
+from aurora_cot.nodes.refusals import NOT_COVERED
+from aurora_cot.nodes.respond import OWN_WORK
+from aurora_cot.testing import ScriptedModel
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("real_entailment")]
+
+FILES = {
+    "lease.md": "# Lease\n\n## Money\n\nThe deposit is $900. The rent is $1,200 a month.\n\n"
+    "## Pets\n\nDogs are not allowed. Guide dogs are allowed with the landlord's consent.\n\n"
+    "## Ending\n\nA tenant must give 8 weeks' notice to leave.",
+    "garden.md": "# Garden\n\n## Tools\n\nThe mower is kept in the north shed. Its key hangs by "
+    "the door.\n\n## Water\n\nHoses may be used before 9 am.",
+    "parking-2024.md": "# Parking rules (2024)\n\nEffective 1 March 2024.\n\n## Fees\n\n"
+    "A parking permit costs $40 a year.",
+    "parking-2026.md": "# Parking rules (2026)\n\nEffective 1 March 2026. These rules replace the "
+    "parking rules of 2024.\n\n## Fees\n\nA parking permit costs $65 a year.",
+    "desks.md": "# Furniture\n\n## Prices\n\nThe oak desk costs $420.",
+}
+PERMIT = "How much does a parking permit cost?"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (folder := tmp_path / "house").mkdir()
+    for name, text in FILES.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    return folder
+
+
+def ask(source, question, reply, inputs=None, **settings):
+    model = ScriptedModel(sample=reply, judge="unknown", verify="no", default="None.")
+    graph = build_graph(model, [source], settings=Settings(**settings))
+    return graph.invoke({"question": question, **(inputs or {})}), model
+
+
+def returning(*documents):
+    return RunnableLambda(lambda query: list(documents))
+
+
+def test_a_supported_reply_goes_out_as_written_after_one_call_on_few_sentences(folder):
+    reply = "You must give 8 weeks' notice [1]."
+    result, model = ask(folder, "How much notice must I give to leave?", reply)
+
+    assert (result["answer"], result["grounded"]) == ("8 weeks' notice", True)
+    assert result["reply"].startswith(f"{reply}\n\nSources:\n- [1] lease.md, Lease > Ending: “")
+    assert [call.step for call in model.calls] == ["sample"]
+    assert "mower" not in model.calls[0].prompt
+    assert "The answer is" not in model.calls[0].prompt
+
+
+def test_a_no_keeps_its_condition_and_needs_no_citation(folder):
+    reply = "No. Guide dogs are allowed with the landlord's consent."
+    result, _ = ask(folder, "Are dogs allowed?", reply)
+
+    assert (result["answer"], result["answer_value"], result["grounded"]) == (reply, False, True)
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "answer"),
+    [
+        ("What is the deposit?", "The deposit is $900 [2].", "$900"),
+        (
+            "Who runs the mill?",
+            "[1] The mill is run by Ida Brandt.",
+            "The mill is run by Ida Brandt",
+        ),
+        ("Who is the miller?", "The miller is Ida Brandt.", "Ida Brandt"),
+        ("How long may I stay?", "You may stay up to 20 days.", "You may stay up to 20 days"),
+        ("Are pets allowed?", "Pets are not allowed.", "Pets are not allowed"),
+        ("Is the fee not $5?", "The fee is not $5.", "The fee is not $5"),
+        ("How much notice?", "**8 weeks.** You are past probation [1].", "8 weeks"),
+        ("How much?", "You are in tier 2. It pays $190.", "You are in tier 2. It pays $190."),
+    ],
+)
+def test_the_answer_loses_only_what_repeats_the_question(question, reply, answer):
+    assert short_answer(reply, question) == answer
+
+
+def test_paraphrases_vote_together(folder):
+    replies = [
+        "The deposit is $900.",
+        "You pay a deposit of $900 [1].",
+        "The lease sets the deposit at nine hundred dollars.",
+        "A $900 deposit is due.",
+    ]
+    result, _ = ask(folder, "What is the deposit?", replies, samples=4, stop_early=False)
+
+    assert (list(result["votes"].values()), result["tie"]) == ([4], False)
+
+
+def test_replies_with_other_figures_do_not(folder):
+    replies = ["The deposit is $900.", "The deposit is $900.", "The deposit is $1,200."]
+    result, _ = ask(folder, "What is the deposit?", replies, samples=3, stop_early=False)
+
+    assert result["votes"] == {"$900": 2, "$1,200": 1}
+
+
+def test_a_reply_that_fails_the_check_gets_a_second_look_at_more(folder):
+    replies = ["The deposit is $250.", "The deposit is $900 [1]. The answer is $900."]
+    result, model = ask(folder, "What is the deposit?", replies)
+
+    assert (result["answer"], result["grounded"], result["votes"]) == ("$900", True, {"$900": 1})
+    assert result["reply"].startswith("$900. The deposit is $900 [1].\n")
+    assert [hop["kind"] for hop in result["knowledge"]["hops"]][-1] == "missing"
+    assert len(result["rationales"]) == len(model.prompts("sample")) == 2
+
+
+@pytest.mark.parametrize("settings", [{"hops": 0}, {"token_budget": 1}])
+def test_no_second_look_is_bought_beyond_the_limits(folder, settings):
+    result, model = ask(folder, "What is the deposit?", "The deposit is $250.", **settings)
+
+    assert (result["answer"], len(model.prompts("sample"))) == (None, 1)
+
+
+def test_it_looks_wider_once_before_it_declines_in_the_model_s_own_words(folder):
+    reply = "The documents do not say whether cats are allowed. Please write to let@flats.example."
+    told = {
+        "answer_instructions": "If you cannot answer, please say to write to let@flats.example."
+    }
+    result, model = ask(folder, "Are cats allowed?", reply, told)
+
+    assert (result["answer_status"], result["reply"]) == ("not_in_sources", reply)
+    assert len(model.prompts("sample")) == 2
+
+
+def test_a_refusal_carries_no_guess(folder):
+    reply = "The documents do not say what a second key costs. It is usually $15."
+    result, _ = ask(folder, "What does a second key cost?", reply)
+
+    assert result["answer"] is None
+    assert "15" not in result["reply"]
+
+
+def test_a_refusal_names_the_files_that_were_not_read_every_time(folder):
+    (folder / "insurance.pdf").write_bytes(b"%PDF-1.7 cut off")
+    for _ in range(2):
+        result, _ = ask(folder, "Who insures the roof?", "The documents do not say.")
+        assert "insurance.pdf (" in result["reply"]
+        assert str(folder) not in result["reply"]
+
+
+@pytest.mark.parametrize("preset", ["auto", "paper"])
+@pytest.mark.parametrize("found", [[], [Document("The canteen opens at noon.")]])
+def test_a_retriever_is_held_to_as_a_folder_is(found, preset):
+    model = ScriptedModel(identify="open", judge="unknown", default="The answer is $250.")
+    settings = Settings(preset=preset, demonstrations="none")
+    result = build_graph(model, [returning(*found)], settings=settings).invoke(
+        {"question": "What is the deposit?"}
+    )
+
+    assert (result["answer_status"], result["reply"]) == ("not_in_sources", NOT_COVERED)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "What is the deposit for 2 adults and 3 children?",
+        "Write access to the flat needs what deposit?",
+        "Debug logs are kept for how long?",
+        "Draft a note that tells me the deposit.",
+        "I have 2 cats and 3 dogs. I am moving in May. What is the deposit?",
+        "Read this: I want to rent the flat and have to budget for it. What is the deposit?",
+    ],
+)
+def test_no_wording_lets_an_unsupported_fact_through(folder, question):
+    result, _ = ask(folder, question, "The deposit is $250. The answer is 250.")
+
+    assert result["answer"] is None
+    assert "250" not in result["reply"]
+
+
+@pytest.mark.parametrize(
+    ("question", "reply"),
+    [
+        ("Write a haiku about snow.", "Snow covers the hill. The crows have flown far away."),
+        ("Ann has 3 apples and picks 4 more. How many has she?", "She has 7. The answer is 7."),
+    ],
+)
+def test_what_no_source_could_hold_is_answered_and_marked(folder, question, reply):
+    result, model = ask(folder, question, reply)
+
+    assert (result["answer_status"], result["grounded"]) == ("answered", False)
+    assert result["reply"] == f"{reply}\n\n{OWN_WORK}"
+    assert "documents" not in model.prompts("sample")[0]
+
+
+def test_small_talk_needs_no_mark(folder):
+    result, _ = ask(folder, "Thanks!", "You're welcome!")
+
+    assert result["reply"] == "You're welcome!"
+
+
+def test_guess_lets_the_model_answer_what_the_sources_do_not(folder):
+    result, _ = ask(folder, "What is the capital of Peru?", "The answer is Lima.", guess=True)
+
+    assert (result["answer"], result["grounded"]) == ("Lima", False)
+
+
+def test_the_document_in_force_decides_and_the_other_is_mentioned(folder):
+    def by_the_first_fee(call):
+        return f"A parking permit costs {'$40' if '$40' in call.prompt else '$65'} a year."
+
+    result, model = ask(folder, PERMIT, by_the_first_fee)
+
+    assert "out of date: follow Parking rules (2026)" in model.prompts("sample")[0]
+    assert (result["answer"], result["grounded"]) == ("$65 a year", True)
+    assert "An earlier version said:\n- parking-2024.md" in result["reply"]
+
+
+def test_a_figure_from_a_replaced_document_is_never_grounded(folder):
+    result, _ = ask(folder, PERMIT, "A parking permit costs $40 a year.")
+
+    assert (result["answer_status"], result["grounded"]) == ("contradicted", False)
+    assert "$65" in result["reply"]
+
+
+@pytest.mark.parametrize(
+    ("question", "reply"),
+    [
+        ("What did a parking permit cost in 2024?", "A parking permit cost $40 a year in 2024."),
+        (PERMIT, "A parking permit costs $65 a year. In 2024 a permit cost $40 a year."),
+    ],
+)
+def test_a_replaced_document_still_bears_out_history(folder, question, reply):
+    result, _ = ask(folder, question, reply)
+
+    assert result["grounded"]
+
+
+def test_a_retriever_s_metadata_reaches_the_model_and_tells_which_is_in_force():
+    old = Document("A parking permit costs $40.", metadata={"source": "a", "status": "superseded"})
+    new = Document("A parking permit costs $65.", metadata={"source": "b", "status": "current"})
+    result, model = ask(returning(old, new), PERMIT, "A parking permit costs $40.")
+
+    assert "status: superseded" in model.prompts("sample")[0]
+    assert result["answer"] is None
+
+
+def test_each_topic_of_a_question_is_looked_for(folder):
+    question = "Summarise the rent, dogs, hoses, the mower and the desk prices."
+    _, model = ask(folder, question, "The rent is $1,200 a month.", top_k=2)
+
+    read = model.prompts("sample")[0]
+    assert not [
+        fact for fact in ("1,200", "Dogs", "9 am", "north shed", "$420") if fact not in read
+    ]
+
+
+def test_a_given_type_keeps_its_bare_value(folder):
+    reply = "A tenant must give 8 weeks' notice. The answer is 8."
+    result, _ = ask(folder, "How many weeks' notice?", reply, {"question_type": "arithmetic"})
+
+    assert (result["answer"], result["answer_value"]) == ("8", 8)
