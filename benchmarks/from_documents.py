@@ -138,7 +138,9 @@ def main(
             saved[method, question] = result | {"method": method, "asked": question}
             with results.open("a", encoding="utf-8") as file:
                 file.write(json.dumps(saved[method, question]) + "\n")
-    pairs = [(each, *(saved.get((m, each.example.question)) for m in METHODS)) for each in questions]
+    pairs = [
+        (each, *(saved.get((m, each.example.question)) for m in METHODS)) for each in questions
+    ]
     if rows := [(asked, plain, ours) for asked, plain, ours in pairs if plain and ours]:
         click.echo("\n".join(table(rows)))
 

@@ -14,12 +14,12 @@ from aurora_cot.core.errors import AuroraError
 from aurora_cot.core.settings import Settings
 from aurora_cot.core.state import Demonstration
 from aurora_cot.graph.assembly import amended, assemble
-from aurora_cot.graph.description import describe
 from aurora_cot.graph.step_graph import Graph
 from aurora_cot.graph.wiring import wire
 from aurora_cot.knowledge import Sources
 from aurora_cot.models import Model, ModelOptions, reranker
 from aurora_cot.nodes.construct import demonstrations
+from aurora_cot.nodes.fingerprint import describe
 from aurora_cot.nodes.run import Dependencies, Run, blank_question
 from aurora_cot.nodes.typed_output.schema import Schema
 from aurora_cot.runtime.concurrency import in_thread

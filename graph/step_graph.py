@@ -9,7 +9,7 @@ from langgraph.types import Overwrite
 from pydantic import create_model
 
 from aurora_cot.core.settings import Settings
-from aurora_cot.core.state import Question, Result, State, Update, filled
+from aurora_cot.core.state import Question, Result, State, Update
 from aurora_cot.graph.routing import Route, Router, Skip
 from aurora_cot.nodes.node import Step, as_node
 from aurora_cot.nodes.run import Dependencies, Inquiry
@@ -31,7 +31,6 @@ class StepGraph(StateGraph[State, Settings, Question, Result]):
         """Add a step after which the router chooses among the targets."""
 
         def route(state: Any) -> Route:
-            state = filled(state)
             return router(state, Inquiry(self.deps, state))
 
         def follow(state: Any) -> Any:

@@ -7,11 +7,10 @@ from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer
 
 from aurora_cot.graph import routing
-from aurora_cot.graph.compatibility import begun
 from aurora_cot.graph.step_graph import Graph, StepGraph
 from aurora_cot.nodes.arbitrate import arbitrate
 from aurora_cot.nodes.baseline import baseline
-from aurora_cot.nodes.begin import begin
+from aurora_cot.nodes.begin import begin, clean_slate
 from aurora_cot.nodes.check import check_graph
 from aurora_cot.nodes.confirm import confirm
 from aurora_cot.nodes.construct import construct
@@ -31,6 +30,7 @@ from aurora_cot.nodes.score import score
 from aurora_cot.nodes.tally import tally
 from aurora_cot.nodes.typed_output.schema import Schema
 from aurora_cot.nodes.vote import vote
+from aurora_cot.storage.migrations.checkpoints import opening_old_threads
 
 
 def wire(
@@ -44,7 +44,7 @@ def wire(
     graph.step(restate, then="identify")
 
     # 1. Self-identification
-    graph.branch(begun(identify), routing.after_identify, "confirm", "construct")
+    graph.branch(identify, routing.after_identify, "confirm", "construct")
     graph.step(confirm, then="construct")
 
     # 2. Self-construction, and the samples, a wave at a time
@@ -69,7 +69,8 @@ def wire(
     graph.step(review, then="respond")
     graph.step(respond, then=END)
 
-    return graph.compile(checkpointer, store=store, name="aurora").with_config(
+    compiled = graph.compile(checkpointer, store=store, name="aurora")
+    return opening_old_threads(compiled, clean_slate).with_config(
         # Left alone, `invoke` runs only cores + 4 nodes at once, which would split a wave.
         max_concurrency=deps.max_samples + 2,
         recursion_limit=4 * deps.max_samples + 4 * len(graph.nodes),

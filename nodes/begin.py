@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from aurora_cot.core.channels import Stale
 from aurora_cot.core.errors import InputError
 from aurora_cot.core.settings import Settings
-from aurora_cot.core.state import Question, State, Turn, Update, filled
+from aurora_cot.core.state import Question, State, Turn, Update
 from aurora_cot.knowledge import read_question_documents
 from aurora_cot.nodes.pause import check_can_pause
 from aurora_cot.nodes.run import Dependencies, Run
@@ -136,25 +136,16 @@ def _history(given: object, run: Run) -> list[Turn]:
 def clean_slate() -> Update:
     """A thread's earlier question leaves nothing behind, not even in a half-finished state."""
     return {
-        **filled({}),
+        **dict.fromkeys(("history", "to_check", "plan", "candidate", "refusal", "answer_review")),
         **dict.fromkeys(("answer", "answer_status", "answer_value", "baseline_answer", "usage")),
-        **dict.fromkeys(("reply", "recipe"), ""),
+        **dict.fromkeys(("instructions", "reply", "recipe"), ""),
         **dict.fromkeys(("confidence", "agreement"), 0.0),
         **dict.fromkeys(("tie", "calibrated", "grounded", "degraded", "retrieved"), False),
-        **{
-            key: {}
-            for key in (
-                "votes",
-                "initial_votes",
-                "field_agreement",
-                "skipped",
-                "confidence_signals",
-            )
-        },
-        **{
-            key: []
-            for key in ("demonstrations", "rationales", "revisions", "grounded_in", "warnings")
-        },
+        **{key: {} for key in ("votes", "initial_votes", "skipped", "confidence_signals")},
+        **{key: {} for key in ("answer_fields", "field_agreement")},
+        **{key: [] for key in ("documents", "demonstrations", "rationales", "revisions")},
+        **{key: [] for key in ("answer_claims", "grounded_in", "warnings")},
         **{key: Overwrite([]) for key in ("sampled", "revised", "ledger")},
+        "answered_by": "model",
         "knowledge": {"model": "", "passages": [], "refined": ""},
     }

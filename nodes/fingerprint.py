@@ -3,9 +3,6 @@
 Everything here blocks while it reads the pools.
 """
 
-import json
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 from aurora_cot.demo_store.pools import added_pool_files
@@ -16,7 +13,7 @@ from aurora_cot.storage.digest import digest
 
 VERSION = 2
 
-_ABOUT_PASSAGES = {"wikis", "top_k", "hops", "calculate", "check", "correct"}
+_ABOUT_PASSAGES = {"top_k", "hops", "check"}
 
 
 def fingerprint(inquiry: Inquiry, *, documents: bool = False) -> str:
@@ -25,7 +22,7 @@ def fingerprint(inquiry: Inquiry, *, documents: bool = False) -> str:
     `documents` says that the question brought its own.
     """
     deps, plan = inquiry.deps, inquiry.plan
-    unused = {"wikis"} if plan.has_wiki or plan.own_sources else _ABOUT_PASSAGES
+    unused = set() if plan.has_wiki or plan.own_sources else _ABOUT_PASSAGES
     prompts = _prompts(inquiry)
     return digest(
         {
@@ -78,7 +75,7 @@ def describe(deps: Dependencies) -> dict[str, Any]:
 
 
 def _prompts(inquiry: Inquiry) -> dict[str, str]:
-    used = set().union(*(variant.prompts() for variant in inquiry.plan.variants()))
+    used = inquiry.plan.prompts()
     return {name: text for name, text in inquiry.deps.prompts.items() if name in used}
 
 
@@ -99,44 +96,3 @@ def _own(deps: Dependencies) -> dict[str, dict[str, str]]:
         },
         "pools": {name: digest(files) for name, files in pools.items()},
     }
-
-
-_RELEASED_PLAN = (
-    *("samples", "temperature", "demonstrations", "demonstration_type", "k", "reasoning"),
-    *("stop_early", "programs", "evidence", "arbitrate", "wikis"),
-)
-_RELEASED_FORMATS = ("number", "choice", "yes-no", "letters", "label", "text")
-_RELEASED_PROMPTS = Path(__file__).with_name("released_prompts.json")
-
-
-def released_fingerprints(inquiry: Inquiry) -> list[str]:
-    """What release 0.1 would have called this recipe, so that its fits still apply.
-
-    It took in every prompt, used or not. So those that this run does not use are tried as that
-    release shipped them, both with and without the host's replacements.
-    """
-    deps, plan, shipped = inquiry.deps, inquiry.plan, _released_prompts()
-    # A program beside prose only adds a vote, which such a fit weighs like any other.
-    used = (plan.prompts() & deps.prompts.keys()) - {"compute"}
-    # That release ran the embedded model only from a GGUF file.
-    same_weights = (deps.model.weights or ".gguf").endswith(".gguf")
-    same_wording = used <= shipped.keys() and inquiry.kind.format.name in _RELEASED_FORMATS
-    if (
-        not (same_weights and same_wording)
-        or inquiry.context["instructions"]
-        or deps.response_format
-    ):
-        return []
-    described = {name: value for name, value in plan.described().items() if name in _RELEASED_PLAN}
-    consulted = plan.evidence != "never" and [deps.sources.has_wiki, deps.sources.has_own]
-    replaced = {n for n in shipped if deps.prompts.get(n) != deps.default_prompts.get(n)}
-    return [
-        digest([described, consulted, shipped | {name: deps.prompts[name] for name in names}])
-        for names in (used | replaced, used)
-    ]
-
-
-@cache
-def _released_prompts() -> dict[str, str]:
-    prompts: dict[str, str] = json.loads(_RELEASED_PROMPTS.read_bytes())
-    return prompts

@@ -7,7 +7,7 @@ from typing import Any, cast
 from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.types import Overwrite
 
-from aurora_cot.core.state import Update, filled
+from aurora_cot.core.state import Update
 from aurora_cot.nodes.events import announce
 from aurora_cot.nodes.run import Dependencies, Run
 from aurora_cot.runtime.concurrency import in_thread, run_blocking
@@ -33,21 +33,20 @@ class _Node(Runnable[Any, Update]):
     def invoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Update:
         if inspect.iscoroutinefunction(self._step):
             return run_blocking(self.ainvoke(input, config))
-        state, run = self._start(input, config)
-        return self._finish(state, run, cast(Update, self._step(state, run)))
+        run = self._start(input, config)
+        return self._finish(input, run, cast(Update, self._step(input, run)))
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **_: Any) -> Update:
-        state, run = self._start(input, config)
+        run = self._start(input, config)
         if inspect.iscoroutinefunction(self._step):
-            return self._finish(state, run, await self._step(state, run))
-        update = await in_thread(lambda: self._step(state, run))
-        return self._finish(state, run, cast(Update, update))
+            return self._finish(input, run, await self._step(input, run))
+        update = await in_thread(lambda: self._step(input, run))
+        return self._finish(input, run, cast(Update, update))
 
-    def _start(self, given: Mapping[str, Any], config: RunnableConfig | None) -> tuple[Any, Run]:
-        state = filled(given)
+    def _start(self, state: Mapping[str, Any], config: RunnableConfig | None) -> Run:
         run = Run(self._step.__name__, self._deps, state, config or {})
         announce(run.step, "started", index=state.get("index"))
-        return state, run
+        return run
 
     def _finish(self, state: Any, run: Run, update: Update) -> Update:
         entry = run.entry()

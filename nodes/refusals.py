@@ -13,7 +13,7 @@ def no_winner(state: State, inquiry: Inquiry) -> Refusal:
         return not_in_sources(state, inquiry)
     if any(draft["declined"] for draft in state["revised"] or state["sampled"]):
         return Refusal(status="declined", reason="The answer cannot be told.")
-    return Refusal(status="unreadable", reason="No clear answer was reached.")
+    return Refusal(status="unreadable", reason="No sample gave an answer that could be read.")
 
 
 def not_in_sources(state: State, inquiry: Inquiry) -> Refusal:

@@ -25,7 +25,7 @@ def respond(state: State, run: Run) -> Update:
     else:
         outcome = _refuse(refusal or no_winner(state, run), state, run)
     ledger = [*state["ledger"], run.entry()]
-    demonstrated = any(draft.get("demonstrated", True) for draft in state["sampled"])
+    demonstrated = any(draft.get("demonstrated") for draft in state["sampled"])
     return {
         **outcome,
         "question_type": run.kind.name,

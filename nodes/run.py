@@ -14,7 +14,7 @@ from aurora_cot.answers import declines
 from aurora_cot.confidence.signals import token_scores
 from aurora_cot.core.errors import PromptTooLong
 from aurora_cot.core.settings import Settings
-from aurora_cot.core.state import Context, Draft, Entry, filled
+from aurora_cot.core.state import Context, Draft, Entry
 from aurora_cot.core.usage import Cost, add_tokens, known_tokens
 from aurora_cot.demo_store.store import DemoStore
 from aurora_cot.knowledge import Sources
@@ -123,8 +123,8 @@ class Inquiry:
             settings,
             kind,
             state["question"],
-            task="check" if state["to_check"] else "extract" if schema else None,
-            own_sources=self.sources.has_own or bool(state["documents"]),
+            task="check" if state.get("to_check") else "extract" if schema else None,
+            own_sources=self.sources.has_own or bool(state.get("documents")),
             wiki=self.sources.has_wiki,
             curated=kind.name in self.deps.demos.curated,
             type_given=state.get("type_given", False) or kind.name != state["kind"],
@@ -272,7 +272,13 @@ def cost_of(reply: Reply) -> Cost:
 
 
 def blank_question(type_name: str, deps: Dependencies) -> Any:
-    return filled({"question": "", "kind": type_name, "settings": deps.settings.model_dump()})
+    return {
+        "question": "",
+        "kind": type_name,
+        "settings": deps.settings.model_dump(),
+        "plan": None,
+        "instructions": "",
+    }
 
 
 def share(items: Sequence[T], room: float) -> Sequence[T]:

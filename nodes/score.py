@@ -11,7 +11,7 @@ from aurora_cot.models import embedder
 from aurora_cot.nodes.cited.doubt import needs_another_look
 from aurora_cot.nodes.cited.in_force import held_to_current
 from aurora_cot.nodes.drafts import standing
-from aurora_cot.nodes.fingerprint import fingerprint, released_fingerprints
+from aurora_cot.nodes.fingerprint import fingerprint
 from aurora_cot.nodes.run import Run
 from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.verifiers.fit import wholly_supported
@@ -52,7 +52,7 @@ def _score(state: State, run: Run) -> Update:
             embedder.embed,
             model=run.deps.model.identity,
             question_type=run.kind.name,
-            recipes=[recipe, *([] if state["documents"] else released_fingerprints(run))],
+            recipe=recipe,
         )
     refusal = None
     small_talk = run.kind.format.whole_reply and not run.kind.factual  # it cannot be right or wrong

@@ -4,9 +4,9 @@ from langgraph.types import Send
 
 from aurora_cot.core.state import Passage, State
 from aurora_cot.nodes.check.state import Request
+from aurora_cot.nodes.drafts import in_order, passages_read
 from aurora_cot.nodes.refusals import not_in_sources
 from aurora_cot.nodes.run import Inquiry
-from aurora_cot.nodes.tally import in_order, passages_read
 
 
 def request_check(state: State, inquiry: Inquiry) -> list[Send]:

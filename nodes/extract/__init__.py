@@ -5,7 +5,6 @@ from collections.abc import Callable
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
-from aurora_cot.core.state import filled
 from aurora_cot.nodes.extract import routing
 from aurora_cot.nodes.extract.conclude import conclude
 from aurora_cot.nodes.extract.sample import EXTRACT, FILL, TYPED, escalate, fill, sample
@@ -28,9 +27,7 @@ def extract_graph(deps: Dependencies) -> CompiledStateGraph[Extraction, None, Re
         graph.add_node(step.__name__, as_node(step, deps))
 
     def branch(source: str, router: Router, *targets: str) -> None:
-        graph.add_conditional_edges(
-            source, lambda s: router(s, Inquiry(deps, filled(s))), [*targets]
-        )
+        graph.add_conditional_edges(source, lambda s: router(s, Inquiry(deps, s)), [*targets])
 
     # A router on a mapped node would see only that one task's result, so they meet here first.
     graph.add_node("gather", lambda state: {})

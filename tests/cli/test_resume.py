@@ -178,6 +178,6 @@ def test_a_thread_and_a_run_stored_by_version_1_still_open(server):
 def test_a_run_goes_on_under_changed_prompts_and_says_so(server, monkeypatch):
     unchanged, changed = pause(*flags(server)), pause(*flags(server))
     assert "other prompts" not in aurora("resume", unchanged).stderr
-    monkeypatch.setattr("aurora_cot.cli.answering.digest", lambda prompts: "after an upgrade")
+    monkeypatch.setattr("aurora_cot.nodes.fingerprint.digest", lambda recipe: "after an upgrade")
     outcome = aurora("resume", changed, "--json")
     assert "other prompts" in outcome.stderr and json.loads(outcome.stdout)["answer"] == "42"

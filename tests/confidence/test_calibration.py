@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 from aurora_cot.confidence import calibration
-from aurora_cot.confidence.fits import FitV1
 from aurora_cot.core.errors import AuroraError
 from tests.confidence.results import MODEL, confidence, embed, fit, result
 
@@ -58,18 +57,11 @@ def test_a_users_fit_overrules_a_shipped_one(monkeypatch):
     assert confidence(result()) == (HALF, True)
 
 
-def test_a_users_old_fit_overrules_a_shipped_one_and_is_named_once_it_lapses(monkeypatch, caplog):
-    def estimate(*recipes):
-        known = {"model": MODEL, "question_type": "arithmetic", "recipes": recipes}
-        return calibration.estimate({"agreement": 0.8}, result()["question"], embed, **known)[:2]
-
+def test_a_users_fit_that_has_lapsed_is_named_and_gives_way_to_a_shipped_one(monkeypatch, caplog):
     shipped = fit([({}, True)] * 20)
     monkeypatch.setattr(calibration, "_shipped", lambda: [shipped])
-    key = {"model": MODEL, "question_type": "arithmetic", "recipe": "old name"}
-    calibration.store(FitV1(**key, answers=20, intercept=0, slope=0))
-    assert estimate("recipe-1", "old name") == (HALF, True)
-    assert not caplog.messages
-    assert estimate("recipe-1") == (pytest.approx(21 / 22, abs=0.001), True)
+    calibration.store(fit(HALF_RIGHT).model_copy(update={"recipe": "another"}))
+    assert confidence(result()) == (pytest.approx(21 / 22, abs=0.001), True)
     assert "Your calibration is not used" in caplog.text
 
 
@@ -123,10 +115,3 @@ def test_each_version_of_a_fit_is_still_used(version, value):
     sample = Path(__file__).parents[1] / f"formats/calibration-v{version}.json"
     stored().write_bytes(sample.read_bytes())
     assert confidence(result(agreement=0.75)) == (value, True)
-
-
-def test_a_result_that_a_version_1_fit_scored_keeps_its_confidence_until_there_is_a_new_fit():
-    scored = result() | {"calibrated": True, "confidence": 0.9}
-    assert confidence(scored) == (0.9, True)
-    stored()
-    assert confidence(scored) == (HALF, True)

@@ -2,12 +2,10 @@ import pytest
 
 from aurora_cot import Settings, build_graph
 from aurora_cot.confidence import calibration, learning
-from aurora_cot.confidence.fits import FitV1
+from aurora_cot.confidence.fits import Fit
 from aurora_cot.confidence.wording import basis
 from aurora_cot.graph.builder import dependencies_of
 from aurora_cot.models import embedded, embedder
-from aurora_cot.nodes.fingerprint import released_fingerprints
-from aurora_cot.nodes.run import Inquiry
 from tests.confidence.results import embed
 from tests.support.puppet import Shelf
 from tests.support.scripted import ScriptedServer, completion, error, with_logprobs
@@ -129,9 +127,9 @@ def test_token_probabilities_are_signals_where_the_server_gives_them(local):
 
 def test_a_fit_lapses_with_the_embedded_weights_and_says_so(local, caplog):
     graph = local("small.gguf")
-    recipe = released_fingerprints(Inquiry.of_type("arithmetic", dependencies_of(graph)))[0]
-    key = {"model": "local", "question_type": "arithmetic", "recipe": recipe}
-    calibration.store(FitV1(**key, answers=20, intercept=0, slope=1))
+    key = {"model": "local", "question_type": "arithmetic", "recipe": graph.invoke(SUM)["recipe"]}
+    counts = {"answers": 20, "right": 10, "split_votes": 0}
+    calibration.store(Fit(**key, **counts, curve={"intercept": 0, "terms": {}}, domain=None))
     before, after = graph.invoke(SUM), local("small-int4").invoke(SUM)
     assert (before["calibrated"], after["calibrated"]) == (True, False)
     assert before["recipe"] != after["recipe"]

@@ -1,9 +1,6 @@
 import pytest
 
 from aurora_cot import InputError, QuestionType, Recipe, Settings, build_graph
-from aurora_cot.confidence import calibration
-from aurora_cot.confidence.fits import FitV1
-from aurora_cot.graph.builder import dependencies_of
 from tests.support.puppet import Shelf
 from tests.support.usual_model import UsualModel
 
@@ -72,12 +69,3 @@ def test_the_fingerprint_covers_what_a_run_does_use():
         fingerprint(FACT, [other], guess=False),
     ]
     assert len(set(prints)) == len(prints)
-
-
-@pytest.mark.parametrize(("prompt", "kept"), [("restate", True), ("sample", False)])
-def test_a_fit_of_the_first_release_holds_while_the_prompts_that_it_used_do(prompt, kept):
-    prompts = {prompt: "{question}" if prompt == "restate" else "Be brief."}
-    graph = build_graph(UsualModel(), prompts=prompts)
-    key = {"model": dependencies_of(graph).model.identity, "recipe": "01b8b4169cf1c6e8"}
-    calibration.store(FitV1(**key, question_type="arithmetic", answers=20, intercept=0, slope=1))
-    assert graph.invoke(SUM)["calibrated"] is kept

@@ -25,10 +25,10 @@ from aurora_cot.core.state import Result
 from aurora_cot.graph.builder import Graph
 from aurora_cot.graph.setup import Setup
 from aurora_cot.nodes.begin import check_question
+from aurora_cot.nodes.fingerprint import fingerprints
 from aurora_cot.planning.question_types import find_type
 from aurora_cot.storage import feedback
 from aurora_cot.storage.database import Storage, open_storage
-from aurora_cot.storage.digest import digest
 
 _REVIEWER = "terminal"
 
@@ -48,7 +48,7 @@ class Answering:
         thread = Thread(request, recording.record(setup))
         async with open_storage() as storage:
             await setup.deps().start()
-            thread.made_with = _made_with(setup)
+            thread.made_with = fingerprints(setup.deps())
             await prune_threads(storage)
             async with storage.lock_thread(thread.id) as checkpointer:
                 await save_thread(storage, thread)
@@ -89,7 +89,7 @@ class Answering:
                     return
                 way_on = Command(resume=reply)
             await setup.deps().start()
-            if thread.made_with != _made_with(setup):
+            if thread.made_with != fingerprints(setup.deps()):
                 say(
                     "This run was begun with other prompts or another engine. Its finished steps "
                     "are kept, and the rest use today's, whose recipe the result names."
@@ -156,12 +156,6 @@ class Answering:
             print_json(result)
         else:
             report.print_result(result, self._reply.shown)
-
-
-def _made_with(setup: Setup) -> dict[str, str | None]:
-    """The model must have started."""
-    deps = setup.deps()
-    return {"prompts": digest(dict(deps.prompts)), "weights": deps.model.weights}
 
 
 async def _stream(

@@ -5,25 +5,25 @@ Everything here touches the disk, so it blocks.
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
-from aurora_cot.confidence.fits import Confidence, Embed, Fit, FitV1
+from aurora_cot.confidence.fits import Confidence, Embed, Fit
 from aurora_cot.confidence.signals import Signals, raw_confidence, signals_of
 from aurora_cot.core.errors import AuroraError
 from aurora_cot.runtime.progress import notice
 from aurora_cot.storage.home import folder, home, write_whole
+from aurora_cot.storage.migrations.results import upgraded_fit
 
 VERSION = 2
 SHIPPED = Path(__file__).with_name("calibration.json")
 FITS = TypeAdapter(list[Fit])
 
-_ANY_FIT: TypeAdapter[Fit | FitV1] = TypeAdapter(Fit | FitV1)
 _AGAIN = "fit it again with aurora eval --calibrate"
 
 
@@ -34,24 +34,21 @@ def estimate(
     *,
     model: str,
     question_type: str,
-    recipes: Sequence[str],
-    fits: Iterable[Fit | FitV1] | None = None,
+    recipe: str,
+    fits: Iterable[Fit] | None = None,
 ) -> Confidence:
-    """`recipes` are this run's names, the newest first. `fits` stand in for those stored."""
-
-    def first_of(known: Sequence[Fit | FitV1]) -> Fit | FitV1 | None:
-        return next((f for r in recipes for f in known if f.is_for(model, question_type, r)), None)
-
+    """`fits` stand in for those stored."""
+    key = model, question_type, recipe
     own = _stored() if fits is None else list(fits)
-    fit = first_of(own)
+    fit = next((each for each in own if each.key == key), None)
     if fit is None and fits is None:
         if any(each.key[:2] == (model, question_type) for each in own):
             _say_once(
                 home(),
                 "Your calibration is not used, since it was made with other weights, settings, "
-                f"prompts or sources; {_AGAIN}.",
+                f"prompts or sources, or by another release; {_AGAIN}.",
             )
-        fit = first_of(_shipped())
+        fit = next((each for each in _shipped() if each.key == key), None)
     if fit:
         try:
             return fit.apply(signals, question, embed)
@@ -66,35 +63,29 @@ def rescore(
     """The confidence that a saved result would be given now."""
     if not (signals := signals_of(result)):
         return Confidence(result.get("confidence", 0.0), False, {})
-    now = estimate(
+    return estimate(
         signals,
         result["question"],
         embed,
         model=model,
         question_type=result["question_type"],
-        recipes=[result["recipe"]],
+        recipe=result["recipe"],
         fits=fits,
     )
-    # A fit of release 0.1 goes by a name for the recipe that a result does not hold.
-    by_old_fit = result.get("calibrated") and result.get("confidence_signals") == signals
-    key = model, result["question_type"], result["recipe"]
-    if by_old_fit and fits is None and not any(fit.is_for(*key) for fit in _stored()):
-        return Confidence(result["confidence"], True, signals)
-    return now
 
 
-def store(fit: Fit | FitV1) -> Path:
+def store(fit: Fit) -> Path:
     name = hashlib.sha256(json.dumps(fit.key).encode()).hexdigest()
     path = folder("calibration") / f"{name}.json"
     if _is_newer(path):
         raise AuroraError(f"{path} is from a newer aurora-cot; upgrade, or delete that file.")
-    write_whole(path, fit.model_dump_json(indent=2, exclude={"other_recipes"}) + "\n")
+    write_whole(path, fit.model_dump_json(indent=2) + "\n")
     return path
 
 
 def seen_by(keys: Iterable[tuple[str, str, str]]) -> set[str]:
     """The examples that these stored fits learned from, on which no threshold may be tested."""
-    stored = {fit.key: fit.seen for fit in _stored() if isinstance(fit, Fit)}
+    stored = {fit.key: fit.seen for fit in reversed(_stored())}
     return {example for key in set(keys) for example in stored.get(key, ())}
 
 
@@ -103,21 +94,22 @@ def _shipped() -> list[Fit]:
     return FITS.validate_json(SHIPPED.read_bytes())
 
 
-def _stored() -> list[Fit | FitV1]:
+def _stored() -> list[Fit]:
+    """The newest first: a recipe that was renamed may have a file under each name."""
     found = []
     for path in (home() / "calibration").glob("*.json"):
         with suppress(OSError):
             status = path.stat()
-            found.append(_load(path, (status.st_mtime_ns, status.st_ino, status.st_size)))
-    return [fit for fit in found if fit]
+            found.append(((status.st_mtime_ns, status.st_ino, status.st_size), path))
+    return [fit for edition, path in sorted(found, reverse=True) if (fit := _load(path, edition))]
 
 
 @lru_cache(maxsize=1024)
-def _load(path: Path, edition: tuple[int, ...]) -> Fit | FitV1 | None:
+def _load(path: Path, edition: tuple[int, ...]) -> Fit | None:
     """`edition` only keys the cache, so that a new fit is seen and a bad one is named once."""
     try:
-        return _ANY_FIT.validate_json(path.read_bytes())
-    except (OSError, ValidationError):
+        return Fit.model_validate(upgraded_fit(json.loads(path.read_bytes())))
+    except (OSError, ValueError, KeyError, TypeError):
         if _is_newer(path):
             notice(f"A calibration is not used: {path} is from a newer aurora-cot; upgrade.")
         else:

@@ -35,7 +35,7 @@ class Curve(BaseModel):
     terms: dict[str, Term]
 
     def __call__(self, signals: Mapping[str, float]) -> float:
-        values = features(signals)
+        values = features(signals) | {"bare_agreement": signals["agreement"]}
         shared = self.terms.keys() & values.keys()
         odds = sum(self.terms[n].weight * (values[n] - self.terms[n].mean) for n in shared)
         return min(max(round(expit(self.intercept + odds), 4), 0.0001), 0.9999)
@@ -72,30 +72,27 @@ def _directions(centres: Sequence[str]) -> Vectors:
     return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True), np.float32)
 
 
-class _Keyed(BaseModel):
+class Fit(BaseModel):
     model: str
     question_type: str
     recipe: str
     answers: int
+    version: Literal[2] = 2
+    right: int
+    split_votes: int
+    curve: Curve
+    domain: Domain | None
+    """None for a fit that knows nothing of its questions, and so takes all to be like them."""
+    seen: list[str] = []
+    """In a user's fit, a digest of each example that it learned from."""
 
     @property
     def key(self) -> tuple[str, str, str]:
         return self.model, self.question_type, self.recipe
 
-    def is_for(self, model: str, question_type: str, recipe: str) -> bool:
-        return (model, question_type, recipe) == self.key
-
-
-class Fit(_Keyed):
-    version: Literal[2] = 2
-    right: int
-    split_votes: int
-    curve: Curve
-    domain: Domain
-    seen: list[str] = []
-    """In a user's fit, a digest of each example that it learned from."""
-
     def apply(self, signals: Signals, question: str, embed: Embed) -> Confidence:
+        if self.domain is None:
+            return Confidence(self.curve(signals), True, signals)
         [similarity] = self.domain.similarity(embed([question]))
         signals = signals | {"similarity": similarity}
         fitted = self.curve(signals)
@@ -113,15 +110,3 @@ class Fit(_Keyed):
             f"Calibrated {self.question_type} on {self.answers} answers, {self.right} of them "
             f"right; it covers {covers}."
         )
-
-
-class FitV1(_Keyed):
-    """Release 0.1's curve over agreement alone. It kept no record of its questions."""
-
-    version: Literal[1] = 1
-    intercept: Bounded
-    slope: Bounded = Field(ge=0)
-
-    def apply(self, signals: Signals, question: str, embed: Embed) -> Confidence:
-        value = expit(self.intercept + self.slope * signals["agreement"])
-        return Confidence(round(value, 4), True, signals)

@@ -159,10 +159,6 @@ def evidence_signals(claims: Sequence[CheckedClaim], retrieval_margin: float | N
 
 def signals_of(result: Mapping[str, Any]) -> Signals:
     """A saved result's own, apart from its likeness to some earlier fit. Empty without our vote."""
-    if (signals := result.get("confidence_signals")) is not None:
-        own = {name: value for name, value in signals.items() if name != "similarity"}
-        return own if "agreement" in own else {}
-    if not result.get("agreement"):
-        return {}
-    answers = {*result.get("votes", ()), *result.get("initial_votes", ())}  # from release 0.1
-    return {"agreement": result["agreement"], "unanimous": float(len(answers) <= 1)}
+    signals = result.get("confidence_signals") or {}
+    own = {name: value for name, value in signals.items() if name != "similarity"}
+    return own if "agreement" in own else {}

@@ -1,7 +1,6 @@
 """The graph's input, its result, and the working state between them."""
 
 import operator
-from collections.abc import Mapping
 from typing import Annotated, Any, Literal, NotRequired
 
 from langgraph.channels import EphemeralValue
@@ -311,22 +310,6 @@ class State(Question, Result):
     sampled: Annotated[list[Draft], _by_index]
     revised: Annotated[list[Draft], operator.add]
     ledger: Annotated[list[Entry], operator.add]
-
-
-def filled(state: Mapping[str, Any]) -> Any:
-    """With a blank for each key that a thread from an earlier release may lack."""
-    return {
-        **dict.fromkeys(("history", "to_check", "plan", "candidate", "refusal", "answer_review")),
-        **{
-            "instructions": "",
-            "documents": [],
-            "answer_claims": [],
-            "answered_by": "model",
-            "answer_fields": {},
-            "field_agreement": {},
-        },
-        **state,
-    }
 
 
 class Context(TypedDict):

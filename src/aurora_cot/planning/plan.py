@@ -66,9 +66,6 @@ class Plan:
         wanted = self.reasoning and self.demonstrations != "none" and self.k > 0
         return wanted and self.way == "vote" and self.style == "pool"
 
-    def variants(self) -> list["Plan"]:
-        return [self]
-
     def described(self) -> dict[str, object]:
         """What all questions of its type share. It omits what is off, as a new setting will be."""
         shared = {name: value for name, value in vars(self).items() if name not in _BY_WORDING}

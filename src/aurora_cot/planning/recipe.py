@@ -11,6 +11,7 @@ from aurora_cot.core.errors import InputError
 from aurora_cot.core.settings import Settings
 from aurora_cot.planning.question_types import BUILT_IN_TYPES, QuestionType
 from aurora_cot.storage.home import write_whole
+from aurora_cot.storage.migrations.choices import upgraded_recipe
 
 
 class Recipe(BaseModel):
@@ -34,7 +35,8 @@ class Recipe(BaseModel):
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         try:
-            return cls.model_validate_json(Path(path).read_text(encoding="utf-8-sig"))
+            text = Path(path).read_text(encoding="utf-8-sig")
+            return cls.model_validate_json(upgraded_recipe(text, path))
         except OSError as error:
             raise InputError(f"Cannot read the recipe {path}: {error.strerror}.") from error
         except UnicodeError as error:
