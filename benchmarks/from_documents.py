@@ -98,7 +98,7 @@ def table(rows: Sequence[tuple[Asked, Result, Result]]) -> Iterator[str]:
     given = [(r["confidence"], is_right(a.example, r)) for a, _, r in rows if r["answer"]]
     if len({right for _, right in given}) == 2 and (calibration := reliability(given)):
         ranking = roc_auc_score([right for _, right in given], [each for each, _ in given])
-        yield f"{len(given)} answers: AUROC {ranking:.2f}, calibration error {calibration.error:.2f}"
+        yield f"{len(given)} given: AUROC {ranking:.2f}, calibration error {calibration.error:.2f}"
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})

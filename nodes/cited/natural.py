@@ -116,10 +116,11 @@ def _without_echo(sentence: str, question: str) -> str:
     found = list(words(sentence))
     echo = list(takewhile(lambda word: word[0].isalpha() and stem(word[0]) in known, found))
     rest = sentence[echo[-1].end() :] if echo else ""
-    # What is left must be new, must not be the second half of a word, and must not turn on "not".
-    is_answer = rest.startswith(" ") and terms(rest) and not terms(rest)[0].isalpha()
-    is_name = rest.startswith(" ") and rest[1:2].isupper() and not echo[-1][0][0].isupper()
-    return (rest if is_answer or is_name else sentence).strip().removesuffix(".")
+    first = next(iter(terms(rest)), "") if rest.startswith(" ") else ""
+    # Only a new figure or name is sure to stand alone, unlike the "not" of "Pets are not allowed".
+    is_name = rest[1:2].isupper() and not echo[-1][0][0].isupper()
+    stands_alone = first and first not in known and (is_name or not first.isalpha())
+    return (rest if stands_alone else sentence).strip().removesuffix(".")
 
 
 def _figures_follow(fuller: str, briefer: str, question: str) -> bool:

@@ -5,7 +5,7 @@ from langchain_core.documents import Document
 from langchain_core.runnables import RunnableLambda
 
 from aurora_cot.knowledge import Sources, read_question_documents, whole
-from aurora_cot.words import keywords
+from aurora_cot.text.words import keywords
 from tests.knowledge.fakes import ask, hits, page, titles
 
 pytestmark = pytest.mark.usefixtures("bag_of_words")

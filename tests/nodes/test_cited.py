@@ -73,7 +73,7 @@ def test_a_no_keeps_its_condition_and_needs_no_citation(folder):
             "The mill is run by Ida Brandt",
         ),
         ("Who is the miller?", "The miller is Ida Brandt.", "Ida Brandt"),
-        ("How long may I stay?", "You may stay up to 20 days.", "You may stay up to 20 days"),
+        ("How long may I stay?", "You may stay up to 20 days.", "up to 20 days"),
         ("Are pets allowed?", "Pets are not allowed.", "Pets are not allowed"),
         ("Is the fee not $5?", "The fee is not $5.", "The fee is not $5"),
         ("How much notice?", "**8 weeks.** You are past probation [1].", "8 weeks"),
@@ -258,4 +258,4 @@ def test_a_given_type_keeps_its_bare_value(folder):
     reply = "A tenant must give 8 weeks' notice. The answer is 8."
     result, _ = ask(folder, "How many weeks' notice?", reply, {"question_type": "arithmetic"})
 
-    assert (result["answer"], result["answer_value"]) == ("8", 8)
+    assert (result["answer"], result["answer_value"]["value"]) == ("8", 8)

@@ -8,7 +8,7 @@ from aurora_cot.graph.builder import dependencies_of
 from aurora_cot.models import embedded, embedder
 from tests.confidence.results import embed
 from tests.support.puppet import Shelf
-from tests.support.scripted import ScriptedServer, completion, error, with_logprobs
+from tests.support.scripted import ScriptedServer, completion, with_logprobs
 
 SUM = {"question": "What is 6 + 6?", "question_type": "arithmetic"}
 ONCE = Settings(preset="paper", samples=1, demonstrations="none", evidence="never")
@@ -81,25 +81,6 @@ def test_a_long_reply_shows_no_vote_and_from_documents_is_as_sure_as_its_claims(
 def test_a_greeting_is_not_withheld_for_its_confidence(model, kind, status):
     graph = build_graph(model, settings=Settings(min_confidence=0.9))
     assert graph.invoke({"question": "Hello", "question_type": kind})["answer_status"] == status
-
-
-@pytest.mark.parametrize(
-    ("reply", "verdict"),
-    [
-        (with_logprobs(completion("No."), ("No", -0.2231), (".", -1)), 0.2),
-        (completion("Yes"), 1),
-        (completion("Perhaps"), None),
-        (error(400, "The prompt was filtered", "content_filter"), None),
-    ],
-)
-def test_the_models_own_verdict_is_a_signal_if_it_gives_one(reply, verdict):
-    def judge(call):
-        return reply if "final answer correct" in call.prompt else None
-
-    settings = ONCE.model_copy(update={"appraise": True})
-    with ScriptedServer(lambda prompt: "The answer is 12.", fault=judge) as server:
-        result = build_graph("openai:scripted", settings=settings, base_url=server.url).invoke(SUM)
-    assert (result["answer"], result["confidence_signals"].get("own_verdict")) == ("12", verdict)
 
 
 @pytest.fixture

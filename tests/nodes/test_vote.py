@@ -20,7 +20,7 @@ def test_nothing_readable_is_no_answer(model):
     result = model.graph().invoke(SUM)
     assert (result["answer"], result["confidence"], result["votes"]) == (None, 0, {})
     assert result["answer_status"] == "unreadable"
-    assert result["reply"] == f"{result['warnings'][-1]} It wrote:\n\nHmm."
+    assert result["reply"] == "Hmm."
 
 
 def test_a_lone_guess_is_not_sure(model):
@@ -160,7 +160,7 @@ def test_demonstrations_that_no_sample_sees_are_not_listed(model):
     model.script(sample=says("45 days"))
     graph = model.graph([RETURNS], preset="auto", demonstrations="pool", guess=False)
     assert graph.invoke(POLICY)["demonstrations"] == []
-    assert graph.invoke(SUM)["demonstrations"]
+    assert model.graph(preset="auto", demonstrations="pool").invoke(SUM)["demonstrations"]
 
 
 def test_a_guess_is_marked_as_not_grounded(model):
