@@ -41,9 +41,15 @@ def _after_outage(state: State) -> Update:
 
 
 def _without_sources(state: State, run: Run) -> Update:
-    """A puzzle or a poem, on which the sources have nothing, is the model's own work."""
-    unrelated = state["retrieved"] and state["knowledge"].get("relevance", RELATED - 1) < RELATED
-    if not (run.plan.sources_only and unrelated and run.may_need_no_source):
+    """A puzzle or a poem is the model's own work: it is marked as that, and not withheld.
+
+    One cited reply must keep to the sources all the same, if they have anything on its subject.
+    """
+    if not (run.plan.sources_only and state["retrieved"] and run.may_need_no_source):
+        return {}
+    knowledge, cites = state["knowledge"], run.plan.way == "cite"
+    if cites and knowledge["passages"] and knowledge["relevance"] >= RELATED:
         return {}
     plan = run.plan_under(run.settings.model_copy(update={"guess": True}))
-    return {"plan": vars(plan), "knowledge": {**state["knowledge"], "passages": [], "hops": []}}
+    unread = {"passages": [], "excerpts": []} if cites else {}
+    return {"plan": vars(plan), "knowledge": {**knowledge, **unread}}

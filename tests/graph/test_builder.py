@@ -19,7 +19,7 @@ THREAD = {"configurable": {"thread_id": "1"}}
 
 def test_the_six_steps_give_the_contracts_result(model):
     model.script(sample=says(12, 12, 12, 8, 8))
-    graph = model.graph([Shelf(texts=["Eggs are sold by the dozen."])], baseline=True)
+    graph = model.graph([Shelf(texts=["Eggs are sold by the dozen."])], baseline=True, guess=True)
     result = graph.invoke(EGGS)
 
     assert json.loads(json.dumps(result)) == result

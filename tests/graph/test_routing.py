@@ -52,7 +52,7 @@ def test_unsettled_revises_only_when_the_samples_disagree(model, answers, revisi
 
 
 def test_auto_shows_the_users_own_passages_to_every_sample(model):
-    result = model.graph([Shelf(texts=["Six and six are 12."])], preset="auto").invoke(SUM)
+    result = model.graph([Shelf(texts=["Six and six are 12."])], preset="auto", samples=2).invoke(SUM)
     assert ["Six and six are 12." in prompt for prompt in model.prompts("sample")] == [True, True]
     assert result["grounded"]
 
@@ -126,6 +126,6 @@ def test_a_prompt_that_is_too_long_sheds_passages(puppet):
     puppet.fault = small_context
     puppet.script(sample=says("yes"))
     shelf = Shelf(texts=[f"Geese fly {way}." for way in ("south", "north", "high", "far")])
-    result = puppet.graph([shelf], preset="auto").invoke(FACT)
+    result = puppet.graph([shelf], preset="auto", guess=True).invoke(FACT)
     assert result["answer"] == "yes"
     assert any("left out" in warning for warning in result["warnings"])
