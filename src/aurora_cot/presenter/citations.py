@@ -6,8 +6,7 @@ from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-MARK = r"\[\d{1,3}(?:, ?\d{1,3})*\]"
-"""How a reply cites passages by their numbers: [1] or [1, 3]."""
+from aurora_cot.verifiers.marks import without_citations
 
 
 class Citation(NamedTuple):
@@ -42,13 +41,9 @@ def web_link(source: str) -> str | None:
     return quote(source, safe="%/:?#@!$&'()*+,;=[]", errors="replace")
 
 
-def numbers_in(mark: str) -> list[int]:
-    return [int(number) for number in mark.strip("[]").split(",")]
-
-
 def sources(result: Mapping[str, Any], text: str, listed: str) -> Iterator[Source]:
     """The passages that the text marks, and the others that the reply's own list names."""
-    marked = {number for mark in re.findall(MARK, text) for number in numbers_in(mark)}
+    marked = without_citations(text)[1]
     claims = result.get("answer_claims") or ()
     quoted = [
         *result["grounded_in"],

@@ -10,8 +10,9 @@ from textwrap import shorten
 from typing import Any, NamedTuple
 
 from aurora_cot.answers import offered_options
-from aurora_cot.presenter.citations import MARK, Source, citation, sources
+from aurora_cot.presenter.citations import Source, citation, sources
 from aurora_cot.presenter.facts import Fact, claims_in_a_sentence, confidence, cost, evidence
+from aurora_cot.verifiers.marks import without_citations
 
 Claim = Mapping[str, Any]
 
@@ -31,6 +32,7 @@ _HOPS = {"names": "Followed", "missing": "Then sought", "whole": "Read"}
 REVIEWS = {"accept": "Accepted", "correct": "Corrected", "reject": "Rejected"}
 _SOURCES = "\n\nSources:\n"
 _GUESS = " It wrote:\n\n"
+_VERDICT = re.compile(r"\s\[(?:unsupported|contradicted)\]")
 _COUNTS_CLAIMS = re.compile(r"do not support \d+ of the answer's")
 _LONGEST_HEADLINE = 160
 _LONGEST_BARE_ANSWER = 30
@@ -130,9 +132,7 @@ class Summary:
     @property
     def explanation(self) -> str:
         """What the reply adds to the headline. The page has its own marks for failed claims."""
-        reply = self.reply.strip()
-        for verdict in () if self.checked else ("unsupported", "contradicted"):
-            reply = reply.replace(f" [{verdict}]", "")
+        reply = self.reply.strip() if self.checked else _VERDICT.sub("", self.reply).strip()
         if self.checked or not self.headline:
             return reply
         # The bare answer, or a closing sentence that says no more.
@@ -262,4 +262,4 @@ def _and_more(warning: str, more: int) -> str:
 
 def _bare(text: str) -> str:
     """Without citations, verdicts, bold type or a last full stop."""
-    return re.sub(rf" ?{MARK}| \[(?:unsupported|contradicted)\]|\*\*", "", text).strip().rstrip(".")
+    return without_citations(_VERDICT.sub("", text))[0].replace("**", "").rstrip(".")

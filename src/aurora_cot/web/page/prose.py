@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 
-from aurora_cot.presenter.citations import MARK
-
 Stretches = Iterator[tuple[str, str]]
 Pieces = list[tuple[str, int | None]]
 """A text in pieces, each with the index of the claim that it makes, if it makes one."""
 
 _LONGEST_COMPARISON = 2000
+_BRACKETS = r"\[[^\[\]\n]{1,30}\]"
+"""What may be a citation, such as [1] or [doc 2]."""
 
 # Single asterisks and underscores are left alone, since in arithmetic they are not emphasis.
 _MARKS = re.compile(
@@ -21,7 +21,7 @@ _MARKS = re.compile(
     r"|`(?P<code>[^`\n]+)`"
     r"|(?<![\w)*])\*\*(?P<strong>[^\s*](?:[^*\n]*[^\s*])?)\*\*(?![\w(])"
     r"|^#{2,6} +(?P<heading>.+)"
-    rf"|(?P<citation>{MARK})",
+    rf"|(?P<citation>{_BRACKETS})",
     re.MULTILINE,
 )
 _TABLES = MarkdownIt("zero").enable(["table", "fence"])
@@ -112,10 +112,10 @@ def _placed(text: str, unplaced: dict[int, str]) -> Pieces:
 
 def _pattern(claim: str) -> re.Pattern[str]:
     """The claim with or without citations and bold type, but not within a longer word or number."""
-    words = re.findall(r"\w+|\S", re.sub(rf"{MARK}|\*\*", "", claim)) or [claim]
-    said = rf"(?:\s|\*\*|{MARK})*".join(map(re.escape, words))
+    words = re.findall(r"\w+|\S", re.sub(rf"{_BRACKETS}|\*\*", "", claim)) or [claim]
+    said = rf"(?:\s|\*\*|{_BRACKETS})*".join(map(re.escape, words))
     return re.compile(
-        rf"(?:\*\*)?(?<![a-zA-Z\d]){said}(?![a-zA-Z\d]|[.,]\d)(?:\*\*)?(?: ?{MARK})* *"
+        rf"(?:\*\*)?(?<![a-zA-Z\d]){said}(?![a-zA-Z\d]|[.,]\d)(?:\*\*)?(?: ?{_BRACKETS})* *"
     )
 
 

@@ -12,9 +12,10 @@ from aurora_cot.core.settings import Preset
 from aurora_cot.documents import SUFFIXES
 from aurora_cot.graph.setup import Setup
 from aurora_cot.presenter import Summary
-from aurora_cot.presenter.citations import citation, numbers_in, web_link
+from aurora_cot.presenter.citations import citation, web_link
 from aurora_cot.presenter.facts import VERDICT_WORDS, cost, count
 from aurora_cot.storage.feedback import StoredRun, Verdict
+from aurora_cot.verifiers.marks import without_citations
 from aurora_cot.web.guard import MAX_PAGE_BODY_BYTES
 from aurora_cot.web.page import files, prose
 from aurora_cot.web.page.asked import Asked
@@ -142,5 +143,5 @@ _TEMPLATES.globals.update(
     is_complete=is_complete,
     laid_out=prose.laid_out,
     leading=leading,
-    numbers_in=numbers_in,
+    without_citations=without_citations,
 )
