@@ -231,8 +231,8 @@ class Run:
         elif event.get("type") == "aurora.reply":
             self.writing, self.is_draft = self.writing[: event["offset"]] + event["text"], False
             self.announce()
-        elif event.get("phase") == "started" and event["step"] in steps.DOING:
-            self.doing = steps.DOING[event["step"]]
+        elif event.get("phase") == "started" and event["step"] in steps.TASKS:
+            self.doing = steps.TASKS[event["step"]]
             self.announce()
 
     def _draft(self, text: str) -> None:

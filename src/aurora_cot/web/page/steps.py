@@ -5,23 +5,25 @@ from typing import Any
 
 from aurora_cot.presenter.steps import STEPS
 
-__all__ = ["DOING", "STEPS", "finished", "under_way"]
+__all__ = ["DOING", "STEPS", "TASKS", "finished", "under_way"]
 
 DOING = {
     "identify": "Reading the question",
-    "construct": "Picking worked examples",
     "sample": "Writing",
     "retrieve": "Gathering evidence",
-    "calculate": "Working out the figures",
-    "extract": "Reading out the fields",
     "refine": "Weighing the evidence",
     "revise": "Revising the reasoning",
     "vote": "Settling and checking the answer",
+}
+TASKS = {
+    "construct": "Picking worked examples",
+    "calculate": "Working out the figures",
+    "extract": "Reading out the fields",
     "arbitrate": "Settling a tie",
     "verify": "Checking each claim",
     "escalate": "Asking a stronger model",
 }
-"""What each step is at, and each node whose work is worth naming apart from its step's."""
+"""The nodes whose work is worth naming apart from their step's."""
 
 _NAMES = [step.name for step in STEPS]
 _BEFORE_THE_TYPE = ("__start__", "begin", "restate")
