@@ -12,7 +12,6 @@ from aurora_cot.web.app import create_app
 from aurora_cot.web.page import view
 from aurora_cot.web.visitors import explain, log_losses, public
 from tests.support.command_line import aurora
-from tests.support.puppet import step_of
 from tests.support.scripted import error
 from tests.web.page.visitor import Visitor, page_app
 
@@ -104,7 +103,7 @@ async def test_no_reply_or_download_holds_a_path_a_port_or_a_librarys_error(
     (folder / "deposit.pdf").write_bytes(b"%PDF-1.7 cut off")
     refused = error(400, "CUDA fault in worker.py")
     puppet.respond = lambda prompt: "The deposit is 12 euros. The answer is 12 euros."
-    puppet.fault = lambda call: step_of(call.prompt) == "revise" and refused
+    puppet.fault = lambda call: call.step == "revise" and refused
     said = await everything_said(served("--source", folder), ["auto", "paper"])
     assert "fees.md" in said and "deposit.pdf" in said
     for secret in (str(tmp_path), puppet.url.removesuffix("/v1"), "CUDA", "PSEOF"):

@@ -6,7 +6,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.puppet import USUAL, says, step_of
+from tests.support.puppet import USUAL, says
 from tests.web.page.site import PHONE, ask, button, download, drop, question, shows
 from tests.web.page.visitor import reviewing
 
@@ -98,7 +98,7 @@ def test_a_phone_in_the_dark_shows_progress_and_drafts_and_stops(site, puppet, t
         update={"types_file": tmp_path / "types.toml"}
     )
     turns = itertools.count()
-    puppet.fault = lambda c: step_of(c.prompt) == "sample" and next(turns) == 4 and c.hang()
+    puppet.fault = lambda c: c.step == "sample" and next(turns) == 4 and c.hang()
     page = site.visit(**PHONE, color_scheme="dark")
     page.get_by_label("Engine").select_option("support")
     question(page).fill(f"Six and six {'numbats' * 20}?")

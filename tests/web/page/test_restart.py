@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from aurora_cot.storage.database import open_storage
-from tests.support.puppet import says, step_of
+from tests.support.puppet import says
 from tests.support.scripted import error
 
 WHOLE_RUN = {"identify": 1, "sample": 5, "baseline": 1, "retrieve": 1, "revise": 5}
@@ -72,7 +72,7 @@ async def test_the_steps_that_were_taken_stand(ann, puppet, engines, store, step
 
 
 async def test_lost_calls_can_still_be_made_again(ann, puppet, engines, store):
-    puppet.fault = lambda call: step_of(call.prompt) == "revise" and error(400, "Not now")
+    puppet.fault = lambda call: call.step == "revise" and error(400, "Not now")
     await ann.ask(keep=True)
     again, puppet.fault = await ann.after_restart(engines, store), None
     assert not (await again.press("retry")).result["degraded"]

@@ -4,7 +4,7 @@ import itertools
 import pytest
 
 from aurora_cot.web.page.view import phases
-from tests.support.puppet import says, step_of
+from tests.support.puppet import says
 from tests.support.scripted import error
 from tests.web.page.visitor import with_settings
 
@@ -57,7 +57,7 @@ async def test_the_knowledge_can_be_corrected_until_the_revisions_are_made(ann, 
 
 async def test_a_run_at_work_names_its_task_and_its_cost_so_far(ann, puppet):
     puppet.script(sample=says(1, 2))
-    puppet.fault = lambda call: step_of(call.prompt) == "arbitrate" and call.hang()
+    puppet.fault = lambda call: call.step == "arbitrate" and call.hang()
     ann.sessions.engines["main"] = with_settings(
         ann.sessions.engines["main"], arbitrate=True, samples=2
     )
@@ -83,7 +83,7 @@ async def test_the_second_step_waits_for_every_wave(ann, puppet):
 
 async def test_stop_hangs_up_and_going_on_repeats_no_finished_call(ann, puppet):
     turns = itertools.count()
-    puppet.fault = lambda c: c.hang() if step_of(c.prompt) == "sample" and next(turns) > 1 else None
+    puppet.fault = lambda c: c.hang() if c.step == "sample" and next(turns) > 1 else None
     await ann.start()
     await ann.wait(lambda: len(ann.run.result.get("rationales", ())) == 2)
     await ann.wait(lambda: puppet.count == 8 and ann.run.result["usage"]["calls"] == 5)
@@ -111,7 +111,7 @@ async def test_a_run_stopped_before_it_began_can_go_on(ann):
 
 @pytest.mark.parametrize(("step", "steps"), [("identify", 1), ("revise", 5), ("revise", 6)])
 async def test_lost_calls_can_be_made_again_and_no_other_is(ann, puppet, step, steps):
-    puppet.fault = lambda call: step_of(call.prompt) == step and error(400, "Not now")
+    puppet.fault = lambda call: call.step == step and error(400, "Not now")
     run = await ann.ask(steps=steps)
     assert "lost" in phases(run) and "is done" not in await ann.sees("#status")
     assert "Try again" in await ann.sees("#retry")
@@ -125,7 +125,7 @@ async def test_lost_calls_can_be_made_again_and_no_other_is(ann, puppet, step, s
 
 @pytest.mark.slow
 async def test_one_outage_is_one_sentence(ann, puppet):
-    puppet.fault = lambda call: step_of(call.prompt) in ("revise", "baseline") and error(500, "No")
+    puppet.fault = lambda call: call.step in ("revise", "baseline") and error(500, "No")
     await ann.ask()
     said = await ann.sees("#warnings li")
     assert "failing" in said and said == await ann.sees("#warnings li:first-child")
@@ -166,7 +166,7 @@ async def test_a_follow_up_shows_how_it_was_understood_and_that_can_be_corrected
 
 
 async def test_a_failure_says_how_to_go_on_and_the_step_can_be_tried_again(ann, puppet):
-    puppet.fault = lambda call: error(404, "No model") if step_of(call.prompt) == "revise" else None
+    puppet.fault = lambda call: error(404, "No model") if call.step == "revise" else None
     run = await ann.ask()
     said = await ann.sees("#progress")
     assert "cannot be used" in said and "Try again" in said

@@ -8,7 +8,7 @@ from aurora_cot.graph.setup import Setup
 from aurora_cot.presenter import Summary
 from aurora_cot.storage import feedback
 from aurora_cot.web.page import view
-from tests.support.puppet import says, step_of
+from tests.support.puppet import says
 from tests.support.scripted import error
 from tests.web.page.visitor import reviewing
 
@@ -75,7 +75,7 @@ async def test_the_answer_says_how_far_to_trust_it_on_screen_and_in_the_download
 async def test_a_lost_sample_and_an_overturned_vote_read_the_same_everywhere(ann, puppet):
     turns = itertools.count()
     puppet.script(sample=says(7))
-    puppet.fault = lambda c: step_of(c.prompt) == "sample" and not next(turns) and FILTERED
+    puppet.fault = lambda c: c.step == "sample" and not next(turns) and FILTERED
     await ann.ask()
     result = (await ann.download("json")).json()
     [lost] = result["lost"]["rationales"]
