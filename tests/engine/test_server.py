@@ -1,6 +1,5 @@
 import json
 import math
-import time
 
 import psutil
 import pytest
@@ -8,6 +7,8 @@ from langchain_core.messages import HumanMessage
 
 from aurora_cot.models import Model, Request
 from tests.engine.conftest import SMALL
+
+pytestmark = pytest.mark.slow
 
 ROUTE = "/v1/chat/completions"
 CAPITAL = "What is the capital of France?"
@@ -62,12 +63,15 @@ def test_replies_that_share_a_prompt_are_what_each_would_be_alone(client):
 
 
 def test_a_prefix_is_read_once(client):
-    def timed(ending):
-        start = time.perf_counter()
-        usage = chat(client, "Otters float on their backs. " * 60 + ending)["usage"]
-        return time.perf_counter() - start, usage
+    def work():
+        return sum(sum(each.cpu_times()[:2]) for each in psutil.Process().children())
 
-    (cold, first), (warm, again) = timed("Why?"), timed("When?")
+    def cost(ending):
+        before = work()
+        usage = chat(client, "Otters float on their backs. " * 60 + ending)["usage"]
+        return work() - before, usage
+
+    (cold, first), (warm, again) = cost("Why?"), cost("When?")
     assert first["prompt_tokens_details"]["cached_tokens"] == 0
     assert again["prompt_tokens"] - again["prompt_tokens_details"]["cached_tokens"] < 45
     assert warm < cold / 2

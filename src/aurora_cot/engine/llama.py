@@ -8,6 +8,8 @@ from aurora_cot.engine.orders import LaunchLlama
 
 
 def serve(launch: LaunchLlama) -> None:
+    """Without prompt lookup, under which llama.cpp calls nearly every token certain (#27972)."""
+    _spin_briefly()
     import xllamacpp
 
     params = xllamacpp.CommonParams()
@@ -31,6 +33,7 @@ def serve(launch: LaunchLlama) -> None:
 
 
 def start_program(program: str, launch: LaunchLlama) -> subprocess.Popen[bytes]:
+    _spin_briefly()
     options = {
         "--model": launch.weights,
         "--alias": launch.alias,
@@ -50,3 +53,12 @@ def start_program(program: str, launch: LaunchLlama) -> subprocess.Popen[bytes]:
         stdin=subprocess.DEVNULL,
         env={**os.environ, "LLAMA_API_KEY": launch.api_key},
     )
+
+
+def _spin_briefly() -> None:
+    """The threads meet hundreds of times a token, and by default each spins for milliseconds.
+
+    Beside other work, that takes the core from the very thread that it waits for.
+    """
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ.setdefault("GOMP_SPINCOUNT", "3000")

@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 from aurora_cot.core.errors import InputError, ModelError
 from aurora_cot.models.embedded import hub, serve
 
+pytestmark = pytest.mark.slow
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and scripts as programs")
 
 HOST = """
@@ -41,6 +42,7 @@ class Properties(BaseHTTPRequestHandler):
             "chat_template": "{% if '/system_override' in text or '/no_think' in text %}",
             "arguments": sys.argv,
             "key": os.environ["LLAMA_API_KEY"],
+            "spins": os.environ.get("GOMP_SPINCOUNT"),
         }).encode())
 
 HTTPServer(("127.0.0.1", int(sys.argv[sys.argv.index("--port") + 1])), Properties).serve_forever()
@@ -200,6 +202,26 @@ def test_a_server_that_died_is_started_anew(stub_name, tmp_path, monkeypatch):
     child.children()[0].kill()
     child.wait(30)
     assert serve(stub_name).api_key != first.api_key
+
+
+@posix
+@pytest.mark.parametrize(("policy", "spins"), [({}, "3000"), ({"OMP_WAIT_POLICY": "active"}, None)])
+def test_threads_spin_briefly_unless_the_user_says(stub_name, tmp_path, monkeypatch, policy, spins):
+    monkeypatch.setenv("AURORA_LLAMA_SERVER", program(tmp_path, LLAMA_SERVER))
+    for name in ("GOMP_SPINCOUNT", "OMP_WAIT_POLICY"):
+        monkeypatch.delenv(name, raising=False)
+    for name, value in policy.items():
+        monkeypatch.setenv(name, value)
+    with client_of(serve(stub_name)) as client:
+        assert client.get("/props").json()["spins"] == spins
+
+
+@posix
+def test_a_missing_openmp_library_is_named(stub_name, tmp_path, monkeypatch):
+    source = "raise ImportError('libgomp.so.1: cannot open shared object file')"
+    monkeypatch.setenv("AURORA_LLAMA_SERVER", program(tmp_path, source))
+    with pytest.raises(ModelError, match="apt install libgomp1"):
+        serve(stub_name)
 
 
 @posix

@@ -16,6 +16,8 @@ from aurora_cot.core.errors import InputError, ModelError
 from aurora_cot.models.embedded import warm_client
 from tests.models.embedded.test_server import LLAMA_SERVER, posix, program
 
+pytestmark = pytest.mark.slow
+
 COMMAND = """
 import sys
 from aurora_cot.models.embedded import serve

@@ -82,7 +82,7 @@ def _forced() -> str | None:
 
 
 def _suits_openvino() -> bool:
-    """It needs AVX-512 or VNNI. With plain AVX2 it multiplies in floats, and llama.cpp wins."""
+    """It needs AVX-512 or VNNI. With plain AVX2 it only ties, for a larger download."""
     from numpy._core._multiarray_umath import __cpu_features__  # type: ignore[import-not-found]
 
     # NumPy does not know the VNNI of Intel's laptops, and only Linux tells of it.
