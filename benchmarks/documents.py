@@ -2,9 +2,11 @@
 
 Each input is made at a usual size and at ten times that, and read in a process of its own, so that
 its peak memory is its own. A stand-in takes the embedder's place, whose time is the same for each
-passage and would hide the rest.
+passage and would hide the rest. Last come a refusal, and a new process's first search of an
+unchanged folder.
 """
 
+import asyncio
 import io
 import multiprocessing
 import os
@@ -20,7 +22,10 @@ from unittest.mock import patch
 import openpyxl
 import psutil
 
-from aurora_cot.knowledge.documents import Folder, read_document
+from aurora_cot.core.errors import InputError
+from aurora_cot.documents import read_document
+from aurora_cot.knowledge.documents import Folder
+from aurora_cot.knowledge.source import Query
 from aurora_cot.models import embedder
 from tests.documents import files
 from tests.knowledge.fakes import BagOfWords
@@ -84,9 +89,26 @@ def measure(warm_up: Path, path: Path) -> str:
     return f"{passages:,} passages, {seconds:.2f} s of CPU, {megabytes:.0f} MB more"
 
 
-def report(label: str, warm_up: Path, path: Path) -> None:
+def refuse() -> str:
+    content = files.docx("<w:p><w:r><w:t>a</w:t></w:r></w:p>" * 1_000_000)
+    start = time.process_time()
+    try:
+        read_document("long.docx", content)
+    except InputError as error:
+        return f"{time.process_time() - start:.2f} s of CPU ({error})"
+    return "not refused"
+
+
+def search_again(folder: Path) -> str:
+    with patch.object(embedder, "embed", BagOfWords()):
+        start = time.process_time()
+        asyncio.run(Folder(folder).search(Query("When does yard 7 open?", [], {}, 5)))
+    return f"{time.process_time() - start:.2f} s of CPU"
+
+
+def report(label: str, work: Callable[..., str], *paths: Path) -> None:
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
-        print(f"{label}: {process.submit(measure, warm_up, path).result()}", flush=True)
+        print(f"{label}: {process.submit(work, *paths).result()}", flush=True)
 
 
 def main() -> None:
@@ -98,14 +120,16 @@ def main() -> None:
             for count, path in paths.items():
                 path.write_bytes(make(count))
             for count in usual, 10 * usual:
-                report(f"{make.__name__}, {count:,} {unit}", paths[1], paths[count])
-        for count in 1, 1_800, 18_000:
+                report(f"{make.__name__}, {count:,} {unit}", measure, paths[1], paths[count])
+        for count in 1, 2_000, 20_000:
             (work / str(count)).mkdir()
             for number in range(count):
                 page = work / str(count) / f"yard {number}.txt"
                 page.write_text(f"{PROSE[0]} warden of yard {number}.", encoding="utf-8")
             if count > 1:
-                report(f"a folder, {count:,} files", work / "1", work / str(count))
+                report(f"a folder, {count:,} files", measure, work / "1", work / str(count))
+        report("a Word file of a million paragraphs", refuse)
+        report("an unchanged folder, 2,000 files", search_again, work / "2000")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ _SEAM = re.compile("\ufdd2\ufdd1|\ufdd4\ufdd3|\ufdd6( *)\ufdd5")
 _FRACTION = re.compile("\ufdd1(\\d+)\ufdd2?(?:/\ufdd2?\ufdd3|⁄\ufdd2?\ufdd3?)(\\d+)\ufdd4?")
 # Search would read 40¹ as 401. A unit such as m² is clear as it is.
 _RAISED_DIGITS = re.compile(r"(?:^|(?<=[\d.,%])|(?<=[a-z]{3}))[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+", re.MULTILINE)
-_ON_THE_LINE = re.compile(r"st|nd|rd|th|er|re|ème|[®™©°ºª*†‡§]+")
+_ORDINALS = ("st", "nd", "rd", "th", "er", "re", "ème")
 _INVISIBLE = re.compile("[\ufdd0-\ufdef\xad\u200b\u2060\ufeff\U000e0000-\U000e007f]")
 _LONGEST_SCRIPT = 40
 
@@ -58,12 +58,13 @@ def blocks_in(text: str) -> list[Block]:
 
 def in_one_line(blocks: list[Block]) -> str:
     """The text of a cell or a note, in which commas must part the items of a list."""
-    text = ""
+    words: list[str] = []
     for block in blocks:
         is_item = block.kind == "item"
-        text += ", " if is_item and text and text[-1] not in ".,;:" else " "
-        text = (text + (block.text.removeprefix("- ") if is_item else block.text)).strip()
-    return " ".join(text.split())
+        if is_item and words and words[-1][-1] not in ".,;:":
+            words[-1] += ","
+        words += (block.text.removeprefix("- ") if is_item else block.text).split()
+    return " ".join(words)
 
 
 def joined(text: str) -> str:
@@ -83,7 +84,8 @@ def in_words(text: str) -> str:
     text = _INVISIBLE.sub("", text).translate(_PLAINLY)
     if not _BOX.search(text):
         return text
-    text = re.sub(rf"(?m)^ *{_BOX.pattern} \| ", r"\1 ", text)
+    if text.startswith((f"{TICKED} | ", f"{UNTICKED} | ")):  # a box in a cell of its own
+        text = text.replace(" | ", " ", 1)
     return "".join(map(_answered, re.split(r"(\n|; | \| )", text)))
 
 
@@ -111,7 +113,7 @@ def _answer(ticked: bool, text: str) -> str:
     label = text[: end.start()] if end else text
     rest = text[len(label) :].lstrip(",; ")
     word, state = ("yes", "(ticked)") if ticked else ("no", "(not ticked)")
-    if re.search(r"(?:^|[:?] )(?:yes|no)$", label, re.IGNORECASE):
+    if label.replace("? ", ": ").rpartition(": ")[2].lower() in ("yes", "no"):
         return f"{label} {state}{rest}"
     if _STATEMENT.search(label) and not label.endswith(":"):
         # After a colon, a small model still takes the statement for true.
@@ -140,7 +142,7 @@ def _subscript(found: re.Match[str]) -> str:
 
 def _superscript(found: re.Match[str]) -> str:
     text = found[1]
-    if _ON_THE_LINE.fullmatch(text):
+    if text in _ORDINALS or not text.strip("®™©°ºª*†‡§"):
         return text
     if text.startswith(("[", "(")):
         return " " + text
@@ -151,4 +153,4 @@ def _superscript(found: re.Match[str]) -> str:
 
 
 def _grouped(text: str) -> str:
-    return text if re.fullmatch(r"[-−+]?[\w.]+[-−+]?|\W", text) else f"({text})"
+    return text if len(text) == 1 or text.strip("-−+").replace(".", "").isalnum() else f"({text})"

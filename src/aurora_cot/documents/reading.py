@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from aurora_cot.core.errors import InputError
 from aurora_cot.core.state import Passage
@@ -17,7 +17,7 @@ from aurora_cot.documents.placing import placed
 from aurora_cot.documents.readers.plain import plain_blocks
 from aurora_cot.text.passages import printable
 
-_MARKDOWN = re.compile(r"^#{1,6} \S|^[ |:]*-+[ :]*\|[-| :]*\r?$|<(?i:table|html)\b", re.MULTILINE)
+_MARKDOWN = re.compile(r"^#{1,6} \S|^[ |:]*-+[ :]*\|[-| :]*\r?$|<(?i:table)\b", re.MULTILINE)
 _NO_TEXT = "it holds no text"
 _MOST_STATED = 12
 _LONGEST_STATED = 200
@@ -49,7 +49,7 @@ def read_document(file: str | os.PathLike[str], content: bytes | None = None) ->
     if not (pieces := passages_of(blocks)):
         raise InputError(f"Cannot read {name}: {problem or _NO_TEXT}.")
     source = printable(str(path.resolve() if content is None else file))
-    passages = [cited(piece, name, source, about) for piece in pieces]
+    passages = passages_from(map(cited, pieces), name, source, about)
     return Document(name, passages, problem, blocks, about)
 
 
@@ -78,6 +78,8 @@ def blocks_of(text: str, suffix: str | None = None) -> list[Block]:
     """
     if suffix is None and text.lstrip().startswith(("{", "[")):
         suffix = ".json"
+    elif suffix is None and text.lstrip()[:14].lower().startswith(("<!doctype html", "<html")):
+        suffix = ".html"
     for tried in filter(None, [suffix, _MARKDOWN.search(text) and ".md"]):
         with suppress(limits.Unreadable):
             return placed(
@@ -97,9 +99,20 @@ def briefly(stated: Mapping[str, object]) -> dict[str, str]:
     return dict(short[:_MOST_STATED])
 
 
-def cited(piece: Block, name: str, source: str, about: Mapping[str, str]) -> Passage:
-    """`name` is the file's name within its folder."""
+def cited(piece: Block) -> dict[str, Any]:
+    """What a passage says of itself."""
+    return {
+        "text": piece.text,
+        **piece.place,
+        **({"location": piece.location} if piece.place else {}),
+    }
+
+
+def passages_from(
+    pieces: Iterable[dict[str, Any]], name: str, source: str, about: Mapping[str, str]
+) -> list[Passage]:
+    """The `cited` pieces of one file. `name` is its name within its folder."""
     title = PurePosixPath(name).stem.replace("_", " ")
-    known = {"text": piece.text, "title": title, "source": source, "own": True, "file": name}
-    more = {"location": piece.location, "metadata": dict(about), **piece.place}
-    return cast(Passage, known | {key: value for key, value in more.items() if value})
+    shared = {"title": title, "source": source, "own": True, "file": name}
+    shared |= {"metadata": dict(about)} if about else {}
+    return [cast(Passage, piece | shared) for piece in pieces]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import filterfalse, groupby, pairwise
 
 from aurora_cot.documents import marks
 from aurora_cot.documents.blocks import Block
@@ -13,7 +13,7 @@ from aurora_cot.text.passages import split
 _DEEPEST_HEADER = 5
 _ROW_WORDS = 70
 _NAME_WORDS = 20
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_YEARS = {str(year) for year in range(1900, 2100)}
 _VALUE = re.compile(r"[-−–+(~<>≤≥$€£¥₹ ]*\d[\d.,'’ ]*(?:%|[A-Za-z€]{1,3})?[ )%]*")
 _UNIT = re.compile(r"\([^()]{6,}\)")
 _NO_VALUE = re.compile(r"|[$€£]? ?[-–—?]+|n/?[am]|n\.a\.|nil|none|tb[acd]|free", re.IGNORECASE)
@@ -82,7 +82,7 @@ def filled(row: Row) -> Row:
 def is_value(text: str) -> bool:
     """An amount, which unlike a year or a date seldom heads a column."""
     text = marks.bare(text)
-    return bool(_VALUE.fullmatch(text)) and not _YEAR.fullmatch(text)
+    return bool(_VALUE.fullmatch(text)) and text not in _YEARS
 
 
 def has_values(row: Row) -> bool:
@@ -128,7 +128,7 @@ def _is_label(row: Row) -> bool:
 
 def _opens_header(rows: list[Row]) -> bool:
     first, body = rows[0], rows[1:_DEEPEST_HEADER]
-    years = first[2:] and all(_YEAR.fullmatch(cell.text) for cell in first[1:])
+    years = first[2:] and all(cell.text in _YEARS for cell in first[1:])
     if is_marked(first) or not first[0].text or (years and any(map(has_values, body))):
         return True
     form = any(cell.text.endswith(":") for cell in first) or (first[0].header and body[0][0].header)
@@ -178,7 +178,7 @@ def _spread(row: list[str], fullest: list[str]) -> list[str]:
     if not places or len(places) >= sum(map(bool, fullest)):
         return row
     if len({row[at] for at in places}) == 1:
-        alike = len({re.sub(r"\d+", "0", text) for text in fullest if text}) == 1
+        alike = len({"".join(filterfalse(str.isdigit, text)) for text in fullest if text}) == 1
         repeating = len(set(fullest)) < len(fullest) and places[0] == 0
         whole = alike or repeating or _UNIT.fullmatch(row[places[0]])
         return [row[places[0]]] * len(row) if whole else row

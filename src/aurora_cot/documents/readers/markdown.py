@@ -13,11 +13,13 @@ from aurora_cot.documents.readers.plain import lines_of
 
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+) *\n(\w[\w -]*[:=].*?)\n\1 *(?:\n|\Z)", re.DOTALL)
 _CODE_OR_TAG = re.compile(
-    r"^ *```(?s:.*?)(?:```|\Z)|`[^`\n]+`|<(/?)([a-zA-Z][\w-]*)(?=[\s/>])|<!--|-->|<[?!]",
+    r"^ *```(?s:.*?)(?:```|\Z)|`[^`\n]+`"
+    r"|<(/?)([a-zA-Z][\w-]*)(?=[\s/>])([^<>\n]{0,200}/>)?|<!--|-->|<[?!]",
     re.MULTILINE,
 )
 _NEED_NO_END = {"br", "col", "dd", "div", "dt", "hr", "img", "input", "li", "ol", "option", "p"}
 _NEED_NO_END |= {"table", "tbody", "td", "th", "thead", "tr", "ul", "wbr"}
+_NEVER_EMPTY = {"iframe", "script", "style", "textarea", "title"}
 _LESS_THAN = "\ufde4"
 _NOTE = re.compile(r"(^)?\[\^([\w-]+)\](?(1):)", re.MULTILINE)
 
@@ -54,6 +56,8 @@ def _without_stray_tags(text: str) -> str:
         name = (found[2] or found[0]).lower().replace("-->", "<!--")
         if found[1] or found[0] == "-->":
             del unclosed[name][-1:]
+        elif found[3] and name not in _NEVER_EMPTY:
+            continue
         elif found[0][0] == "<" and name not in _NEED_NO_END:
             unclosed[name].append(found.start())
     letters = list(text)

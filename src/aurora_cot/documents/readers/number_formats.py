@@ -46,7 +46,8 @@ def _number(value: float, pattern: str) -> str:
             sections.append([])
         else:
             sections[-1].append(token)
-    if re.search(r"\[[<>=]|[Ee][-+]0|\?/", pattern):  # conditions, powers and fractions
+    # Conditions, powers and fractions
+    if any(sign in pattern.upper() for sign in ("[<", "[>", "[=", "E+0", "E-0", "?/")):
         return general
     chosen = 1 if value < 0 and sections[1:] else 2 if value == 0 and sections[2:] else 0
     tokens = sections[chosen]

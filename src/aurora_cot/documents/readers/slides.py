@@ -57,16 +57,23 @@ def read_slides(content: bytes) -> Contents:
 def _remove_unseen(slide: Any, deck: Any) -> None:
     """Shapes beside the slide, and text that is tiny or of the colour behind it."""
     layers = slide, slide.slide_layout, slide.slide_layout.slide_master
-    painted = [s for layer in layers for s in layer.shapes if s.element.xpath(_PAINTS)]
+    painted = [
+        (s.left, s.top, s.width, s.height)
+        for layer in layers
+        for s in layer.shapes
+        if s.element.xpath(_PAINTS)
+    ]
     backgrounds = [bg for layer in layers for bg in layer.element.xpath("./p:cSld/p:bg")]
     for shape in list(slide.shapes):
         if not _meets(shape, 0, 0, deck.slide_width, deck.slide_height):
             shape.element.getparent().remove(shape.element)
+        if not (looks := shape.element.xpath(".//a:r/a:rPr[a:solidFill or @sz < 200]")):
+            continue
         fills = shape.element.xpath("./p:spPr/a:solidFill")
-        if not fills and not any(_meets(shape, s.left, s.top, s.width, s.height) for s in painted):
+        if not fills and not any(_meets(shape, *place) for place in painted):
             fills = backgrounds
         behind = _colour(fills[0], layers[-1]) if fills else None
-        for look in shape.element.xpath(".//a:r/a:rPr"):
+        for look in looks:
             colour = _colour(look.find(qn("a:solidFill")), layers[-1])
             tiny = int(look.get("sz", "1800")) < 100 * colours.SMALLEST_TYPE
             if tiny or colours.blends_in(colour, behind):

@@ -20,10 +20,10 @@ from filelock import FileLock, Timeout
 
 from aurora_cot.core.errors import AuroraError, MissingExtra
 from aurora_cot.core.state import Passage
-from aurora_cot.documents import Block, passages_of
+from aurora_cot.documents import passages_of
 from aurora_cot.documents.blocks import Contents
 from aurora_cot.documents.formats import has_ocr
-from aurora_cot.documents.reading import cited, read
+from aurora_cot.documents.reading import cited, passages_from, read
 from aurora_cot.knowledge.ranking import in_context
 from aurora_cot.models import embedder
 from aurora_cot.runtime import progress
@@ -31,7 +31,7 @@ from aurora_cot.storage import home
 from aurora_cot.storage.private import FILE, private_file
 from aurora_cot.text.passages import printable
 
-VERSION = 3
+VERSION = 4
 """Raise it when a reader changes: the files are then read again, and the vectors are kept."""
 
 _SCHEMA = f"""
@@ -148,7 +148,7 @@ def _read(path: Path, stamp: str) -> tuple[str, str, str, str]:
     except OSError as error:
         stamp = ""  # so that it is tried again next time
         blocks, problem, about = Contents([], str(error.strerror))
-    pieces = json.dumps([{"text": piece.text, **piece.place} for piece in passages_of(blocks)])
+    pieces = json.dumps([cited(piece) for piece in passages_of(blocks)])
     return _with_ocr(stamp) if problem else stamp, problem, pieces, json.dumps(dict(about))
 
 
@@ -160,12 +160,11 @@ def _with_ocr(stamp: str) -> str:
 def _stored(db: sqlite3.Connection, root: Path, pending: int) -> tuple[Indexed, _Rows]:
     passages, problems, search = [], {}, embedder.for_search()
     files = db.execute("SELECT name, problem, passages, about FROM files ORDER BY 1")
-    for raw, problem, pieces, stated in files:
+    for raw, problem, pieces, about in files:
         if problem:
             problems[os.fsdecode(raw)] = problem
-        name, about = printable(os.fsdecode(raw)), json.loads(stated)
-        source = str(root / name)
-        passages += [cited(Block(**piece), name, source, about) for piece in json.loads(pieces)]
+        name = printable(os.fsdecode(raw))
+        passages += passages_from(json.loads(pieces), name, str(root / name), json.loads(about))
     rows: _Rows = {}
     for row, passage in enumerate(passages):
         key = hashlib.sha256(f"{search.name}\n{in_context(passage)}".encode()).digest()[:16]

@@ -23,11 +23,11 @@ from aurora_cot.documents.tables import (
     is_value,
     table_blocks,
 )
+from aurora_cot.text.sentences import stops
 
 _LONGEST_HEADING = 14
 _MOST_STRAYS = 12
 _NOTE_LABEL = re.compile(rf"^{marks.ITEM}?(\d{{1,3}}|[a-z*†‡])[.)]?(?: |(?=[A-Z]))", re.MULTILINE)
-_SENTENCE = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|\n")
 _CONTINUED = re.compile(r".{0,80}\b(?:continued|cont'd|cont\.)\W*", re.IGNORECASE)
 
 
@@ -73,8 +73,9 @@ def _find_footnotes(blocks: list[Part], body_size: float) -> None:
 def _finish_sentence(above: Paragraph, block: Paragraph, whole: bool) -> None:
     """A sentence is cited by the page on which it begins."""
     if above.text and abs(above.size - block.size) < 0.6 and is_unfinished(above.text, block.text):
-        end, *rest = _SENTENCE.split(block.text, maxsplit=1)
-        above.text, block.text = run_on(above.text, end), "".join(rest)
+        line = block.text.partition("\n")[0]
+        end = next(stops(line), len(line))
+        above.text, block.text = run_on(above.text, line[:end]), block.text[end:].lstrip()
         if whole:
             above.text, block.text = "", f"{above.text} {block.text}".strip()
 
@@ -177,4 +178,4 @@ def _is_heading(paragraph: Paragraph, body_size: float) -> bool:
         paragraph.bold and paragraph.size > body_size - 0.5
     )
     short = len(text.split()) <= _LONGEST_HEADING and not text.endswith((".", ",", ";"))
-    return stands_out and short and not paragraph.aside and bool(re.search(r"[^\W\d]{3}", text))
+    return stands_out and short and not paragraph.aside and sum(map(str.isalpha, text)) > 2

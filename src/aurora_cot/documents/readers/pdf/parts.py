@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from unicodedata import east_asian_width
 
 from aurora_cot.documents import marks
 from aurora_cot.documents.readers.pdf.geometry import Box, Word
@@ -11,7 +12,6 @@ from aurora_cot.documents.tables import Row
 
 _BREAK = "\ufde2"
 _BROKEN = re.compile(rf"(\w+(?:-\w+)*)[-‐]{_BREAK}(\w+)")
-_SPACELESS = re.compile("[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]")
 _COMPOUNDING = {"all", "cross", "full", "half", "high", "long", "low", "non", "self", "short"}
 _COMPOUNDING |= {"third", "well", "twenty", "thirty", "forty", "fifty", "sixty", "ninety"}
 _COMPOUNDING |= {"seventy", "eighty"}
@@ -43,7 +43,11 @@ def run_on(first: str, second: str) -> str:
     """Joins two lines of a sentence. A hyphen between them is left for `Spelling` to judge."""
     if not first or not second:
         return first + second
-    if first.endswith(("\xad", "—")) or (_SPACELESS.match(first[-1]) and _SPACELESS.match(second)):
+    spaceless = all(
+        east_asian_width(letter) in "WF" and not "가" <= letter <= "힣"
+        for letter in (first[-1], second[0])
+    )
+    if first.endswith(("\xad", "—")) or spaceless:
         return first + second
     if (
         first[-1] in "-‐"
