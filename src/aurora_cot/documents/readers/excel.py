@@ -110,7 +110,7 @@ def _text(cell: Any, painted: list[Any]) -> str:
 
 def _is_unseen(font: Any, cell: Any, painted: list[Any]) -> bool:
     fill = cell.fill
-    behind = {None: colours.WHITE, "none": colours.WHITE}.get(fill.fill_type)
+    behind: Colour = colours.WHITE if fill.fill_type in (None, "none") else None
     alike = fill.fill_type == "solid" and font.color == fill.fgColor
     if fill.fill_type == "solid":
         behind = _colour(fill.fgColor)

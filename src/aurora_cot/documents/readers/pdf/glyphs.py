@@ -66,7 +66,7 @@ def seen_glyphs(page: Any, drawing: Drawing) -> dict[int, list[Word]]:
             found += _seen(glyphs, shown, drawing, canvas, bare)
         _show(layer, False)
     _show(drawing.texts, True)
-    by_angle = defaultdict(list)
+    by_angle: dict[int, list[Word]] = defaultdict(list)
     for glyph in sorted(found, key=lambda glyph: glyph.style.order):
         line, word = by_angle[glyph.style.angle], glyph.word
         before = [w for w in line[-2:] if w.text.strip()][-1:] if word.text == BLACKED_OUT else []

@@ -54,7 +54,7 @@ def recognise(image: Any) -> tuple[Box, list[Word]]:
 
 def _words(lines: list[tuple[Any, str]]) -> list[Word]:
     """A line's box has its corners clockwise from the top left."""
-    dx, dy = sum(box[1] - box[0] for box, _ in lines)
+    dx, dy = np.sum([box[1] - box[0] for box, _ in lines], axis=0)
     lean = math.degrees(math.atan2(dy, dx))
     boxes = [Box.around(turned((float(x), float(y)), lean) for x, y in box) for box, _ in lines]
     usual = median(box.bottom - box.top for box in boxes)
