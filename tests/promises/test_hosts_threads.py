@@ -13,8 +13,8 @@ from aurora_cot.core.state import Result
 from aurora_cot.testing import ScriptedModel
 from tests.promises.scenes import PENS, SCENES, build
 
-# The steps that both releases and today's pay for in the same way.
-PAID = ("sample", "baseline", "refine", "revise", "arbitrate", "escalate")
+# The steps that are still paid for as they were.
+PAID = ("sample", "baseline", "refine", "revise", "arbitrate", "escalate", "recall", "repair")
 
 
 @pytest.fixture
@@ -73,7 +73,9 @@ def test_it_goes_on_from_every_moment_and_pays_for_no_step_twice(name, saver, re
             assert scene.answer in result["answer"]
             assert scene.hosted or result.keys() == Result.__annotations__.keys()
             made = Counter(call.step for call in model.calls)
-            assert [s for s in PAID if done[s] and made[s] + done[s] > in_all[s]] == []
+            twice = {step for step in PAID if done[step] and made[step] + done[step] > in_all[step]}
+            # Those samples gave no JSON, so the schema has yet to be filled in.
+            assert twice <= ({"sample"} if name == "typed" and not done["fill"] else set())
 
 
 def waiting_at(node, graph, threads):

@@ -136,5 +136,5 @@ def test_a_fit_holds_for_its_recipe_and_lapses_with_a_notice_under_another(serve
 def test_a_recipe_keeps_what_its_author_chose_and_follows_todays_defaults(stored):
     graph = build_graph(ScriptedModel(default=SUM), recipe="recipe.json")
     differences = Recipe.of(graph).compare(Recipe.of(build_graph(ScriptedModel())))
-    assert differences.keys() - {"settings.appraise"} == {"settings.samples", "prompts.baseline"}
+    assert differences.keys() == {"settings.samples", "prompts.baseline"}
     assert graph.invoke(PENS)["answer"] == "42"

@@ -13,6 +13,7 @@ from langgraph.checkpoint.base import (
 )
 from langgraph.graph.state import CompiledStateGraph
 
+from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.storage.migrations import check_version
 from aurora_cot.storage.migrations.threads import Today, upgraded_thread
 
@@ -57,7 +58,7 @@ class _Upgrading(BaseCheckpointSaver[Any]):
         return self._opened(self._saver.get_tuple(config))
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        return self._opened(await self._saver.aget_tuple(config))
+        return await self._aopened(await self._saver.aget_tuple(config))
 
     def list(self, config: RunnableConfig | None, **limits: Any) -> Iterator[CheckpointTuple]:
         return filter(None, map(self._opened, self._saver.list(config, **limits)))
@@ -66,7 +67,7 @@ class _Upgrading(BaseCheckpointSaver[Any]):
         self, config: RunnableConfig | None, **limits: Any
     ) -> AsyncIterator[CheckpointTuple]:
         async for saved in self._saver.alist(config, **limits):
-            if opened := self._opened(saved):
+            if opened := await self._aopened(saved):
                 yield opened
 
     def put(
@@ -86,6 +87,11 @@ class _Upgrading(BaseCheckpointSaver[Any]):
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
         return await self._saver.aput(config, *self._marked(checkpoint, metadata, new_versions))
+
+    async def _aopened(self, saved: CheckpointTuple | None) -> CheckpointTuple | None:
+        if saved and _VERSION_KEY not in saved.metadata:  # converting may block
+            return await in_thread(lambda: self._opened(saved))
+        return self._opened(saved)
 
     def _opened(self, saved: CheckpointTuple | None) -> CheckpointTuple | None:
         if saved is None:

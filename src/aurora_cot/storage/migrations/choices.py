@@ -4,13 +4,20 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from aurora_cot.core.settings import Settings
 from aurora_cot.runtime.progress import notice
 from aurora_cot.storage.digest import digest
 
-_SETTINGS_GONE = {"appraise"} - Settings.model_fields.keys()
-_PROMPTS_GONE: set[str] = set()
-_FORMER_DEFAULTS: set[str] = set()
+_SETTINGS_GONE = {"appraise"}
+_PROMPTS_GONE = {"appraise", "ask_missing", "correct"}
+_FORMER_DEFAULTS = {
+    "appraise": "0ce0fb939f81dbb9",
+    "ask_missing": "cf249f623334a95b",
+    "calculate": "ce174c7b9c0ce845",
+    "correct": "dba199ac6f9bb7b6",
+    "grounded": "8383b7a3e50f81aa",
+    "grounded_long": "dfaf67650be164fd",
+    "judge": "5178fc87823a5257",
+}
 """Digests of the default prompts that have since been reworded or removed."""
 
 _WIKIPEDIA = ["wikipedia"]
@@ -23,12 +30,14 @@ def upgraded_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
 def upgraded_choices(saved: Mapping[str, Any], what: object) -> dict[str, Any]:
     """Of a recipe or a thread's setup. A default prompt that it spells out gives way to today's."""
     settings, prompts = saved.get("settings", {}), saved.get("prompts", {})
-    own = {name: text for name, text in prompts.items() if digest(text) not in _FORMER_DEFAULTS}
+    own = {n: text for n, text in prompts.items() if digest(text) != _FORMER_DEFAULTS.get(n)}
     lost = [f"the setting {name}" for name in sorted(_SETTINGS_GONE) if settings.get(name)]
     lost += [f"the prompt {name}" for name in own if name in _PROMPTS_GONE]
     if lost:
         notice(f"{what} gives {' and '.join(lost)}, which this release no longer has.")
     kept = {name: text for name, text in own.items() if name not in _PROMPTS_GONE}
+    if "calculate" in kept:  # it was once offered a field for a rule of thumb
+        kept["calculate"] = kept["calculate"].replace("{rule}", "")
     return {**saved, "settings": upgraded_settings(settings), "prompts": kept}
 
 

@@ -10,35 +10,39 @@ from itertools import groupby
 from typing import Any
 
 from langgraph.checkpoint.base import BaseCheckpointSaver, CheckpointTuple, copy_checkpoint
-from langgraph.graph import StateGraph
+from langgraph.graph import START
 from langgraph.types import Overwrite, Send
 
-from aurora_cot.storage.migrations.choices import upgraded_settings
 from aurora_cot.storage.migrations.results import upgraded_result
+from aurora_cot.storage.migrations.state import Values, upgraded_values
 
-Values = dict[str, Any]
+Task = str | Send
 Write = tuple[str, str, Any]
 """A task's id, a channel, and what the task wrote there."""
 
 # LangGraph's channels for the tasks that are due: one for each node, and one for all the Sends.
 _DUE, _SENDS = "branch:to:", "__pregel_tasks"
 
-_ROUTED_AFTER = {"revise": "refine", "check": "arbitrate", "appraise": "arbitrate"}
-"""The node whose router sends these tasks today, or chooses what stands in for them."""
-
+_OPENING = ("begin", "restate", "identify", "confirm", "construct")
+_BEFORE_THE_SEARCH = {"recall", "name_terms"}
 _JOIN = "tally"
 """It works out what is left of the samples, so it takes over from any other node that is gone."""
+_ROUTED_AFTER = {"repair": _JOIN, "revise": "refine", "check": "arbitrate", "appraise": "arbitrate"}
+"""The node whose router sends these tasks today, or chooses what stands in for them."""
 
 
 @dataclass(frozen=True)
 class Today:
-    builder: StateGraph[Any, Any, Any, Any]
+    """Today's graph, as far as a conversion needs it."""
+
+    builder: Any
+    """Its `StateGraph`, which also holds what was bound to it as `deps`."""
     blanks: Callable[[], Mapping[str, Any]]
 
-    def route_after(self, node: str, stored: Values) -> list[str | Send]:
+    def route_after(self, node: str, stored: Values) -> list[Task]:
         [branch] = self.builder.branches[node].values()
         state = {name: channel.get() for name, channel in self._channels(stored).items()}
-        chosen: Any = branch.path.invoke(state)
+        chosen = branch.path.invoke(state)
         return [chosen] if isinstance(chosen, str | Send) else list(chosen)
 
     def updated(self, stored: Values, update: Values) -> Values:
@@ -46,6 +50,10 @@ class Today:
         for name in self.builder.channels.keys() & update.keys():
             channels.setdefault(name, self.builder.channels[name].copy()).update([update[name]])
         return {name: channel.checkpoint() for name, channel in channels.items()}
+
+    def reader(self, state: Values) -> Callable[[str], str | None]:
+        types = self.builder.deps.types
+        return lambda text: types[state["kind"]].format.normalise(text, state["question"])
 
     def _channels(self, stored: Values) -> dict[str, Any]:
         known = self.builder.channels
@@ -55,63 +63,80 @@ class Today:
 def upgraded_thread(
     saved: CheckpointTuple, today: Today, saver: BaseCheckpointSaver[Any]
 ) -> CheckpointTuple | None:
-    """None for the inside of a subgraph, which then starts again from its input."""
-    checkpoint = copy_checkpoint(saved.checkpoint)
-    old = checkpoint["channel_values"]
-    if saved.config["configurable"].get("checkpoint_ns") and "sampled" not in old:
+    """None for a subgraph that is to start again from its input, as the check always does."""
+    old, pending = saved.checkpoint["channel_values"], saved.pending_writes or []
+    values, due = _split(list(old.items()))
+    namespace = saved.config["configurable"].get("checkpoint_ns", "")
+    if "sampled" in old or not namespace:
+        state = _state(values, today)
+        if old.get("history") is None and "identify" in due:  # the first release began there
+            due = ["begin"]
+        tasks, writes = _tasks(due, state, today), list(_writes(pending, state, today))
+    elif "settings" in old and namespace.rpartition("|")[2].startswith("retrieve:"):
+        # What the model recalled is kept. The search costs no call, and is made today's way.
+        state = upgraded_values(values, today.reader(values))
+        tasks = [task for task in due if task in _BEFORE_THE_SEARCH]
+        tasks, writes = (tasks, pending) if tasks else (["retrieve"], [])
+    else:
         return None
-    due = [name.removeprefix(_DUE) for name in old if name.startswith(_DUE)]
-    tasks = _tasks([*due, *old.get(_SENDS, ())], old, today)
-    values = _state(old, today) | {_DUE + task: None for task in tasks if isinstance(task, str)}
-    values[_SENDS] = [task for task in tasks if isinstance(task, Send)]
 
+    checkpoint = copy_checkpoint(saved.checkpoint)
+    state |= {_DUE + task: None for task in tasks if isinstance(task, str)}
+    state[_SENDS] = [task for task in tasks if isinstance(task, Send)]
     versions = checkpoint["channel_versions"]
-    versions |= dict.fromkeys(values, saver.get_next_version(max(versions.values()), None))
-    checkpoint["channel_values"], checkpoint["updated_channels"] = values, None
-    writes = list(_writes(saved.pending_writes or [], old, today))
+    versions |= dict.fromkeys(state, saver.get_next_version(max(versions.values()), None))
+    checkpoint["channel_values"], checkpoint["updated_channels"] = state, None
     return saved._replace(checkpoint=checkpoint, pending_writes=writes)
 
 
+def _split(written: Sequence[tuple[str, Any]]) -> tuple[Values, list[Task]]:
+    """The values among these channels, and the tasks."""
+    values: Values = {}
+    tasks: list[Task] = []
+    for name, value in written:
+        if name == _SENDS:
+            tasks += [value] if isinstance(value, Send) else value
+        elif name.startswith(_DUE):
+            tasks.append(name.removeprefix(_DUE))
+        else:
+            values[name] = value
+    return values, tasks
+
+
 def _state(old: Values, today: Today) -> Values:
-    values = {name: value for name, value in old.items() if not name.startswith((_DUE, _SENDS))}
-    if "settings" not in values:  # it has not begun
-        return values
+    if "settings" not in old:  # it has not begun
+        return old
     blanks = {k: v.value if isinstance(v, Overwrite) else v for k, v in today.blanks().items()}
-    return blanks | _converted(upgraded_result(values))
+    state = blanks | upgraded_result(old)
+    return state if state["answer_status"] else upgraded_values(state, today.reader(state))
 
 
-def _converted(values: Values) -> Values:
-    """Of a whole state, or of a step's update. With no plan, today's is resolved."""
-    changes: dict[str, Callable[[Any], Any]] = {
-        "settings": upgraded_settings,
-        "plan": lambda _: None,
-    }
-    return values | {key: change(values[key]) for key, change in changes.items() if key in values}
-
-
-def _tasks(due: Sequence[str | Send], old: Values, today: Today) -> list[str | Send]:
-    state = _state(old, today)
-    tasks: list[str | Send] = []
+def _tasks(due: Sequence[Task], state: Values, today: Today) -> list[Task]:
+    tasks: list[Task] = []
     for node, group in groupby(due, lambda task: task if isinstance(task, str) else task.node):
         sends = [task for task in group if isinstance(task, Send)]
-        if node == "identify" and old.get("history") is None:  # the first release began there
-            tasks.append("begin")
-        elif sender := _sender(node, state):
+        if node not in _OPENING and _is_still_to_be_filled_in(state, today):
+            return ["vote" if any(draft["answer"] for draft in state["sampled"]) else "extract"]
+        if sender := _sender(node, state):
             tasks += _sent_again(sends, today.route_after(sender, state)) or [_JOIN]
-        elif node in today.builder.nodes:
-            tasks += [Send(node, _converted(send.arg)) for send in sends] or [node]
         else:
-            tasks.append(_JOIN)
+            tasks += (sends or [node]) if node in today.builder.nodes else [_JOIN]
     return tasks
+
+
+def _is_still_to_be_filled_in(state: Values, today: Today) -> bool:
+    """Typed output was sampled and voted on, where today it has a step of its own."""
+    voted = any(entry["step"] == "vote" for entry in state["ledger"])
+    return bool(today.builder.deps.response_format) and not (voted or state["to_check"])
 
 
 def _sender(node: str, state: Values) -> str | None:
     if node == "sample":
         return _JOIN if state["ledger"][-1]["step"] == _JOIN else "construct"
-    return "run_program" if node == "repair" else _ROUTED_AFTER.get(node)
+    return _ROUTED_AFTER.get(node)
 
 
-def _sent_again(old: list[Send], routed: list[str | Send]) -> list[str | Send]:
+def _sent_again(old: list[Send], routed: list[Task]) -> list[Task]:
     """One task for each of the old wave, however many the router would send today."""
     fresh = [t for t in routed if isinstance(t, Send) and old and t.node == old[0].node]
     if not fresh or "index" not in old[0].arg:
@@ -121,24 +146,16 @@ def _sent_again(old: list[Send], routed: list[str | Send]) -> list[str | Send]:
     return [Send(old[0].node, by_index.get(n, fresh[-1].arg) | {"index": n}) for n in indices]
 
 
-def _writes(pending: Sequence[Write], old: Values, today: Today) -> Iterator[Write]:
+def _writes(pending: Sequence[Write], state: Values, today: Today) -> Iterator[Write]:
     """What tasks wrote before their step as a whole was saved."""
     for task_id in dict.fromkeys(write[0] for write in pending):
-        written = [(name, value) for writer, name, value in pending if writer == task_id]
-        due = [
-            v if name == _SENDS else name.removeprefix(_DUE)
-            for name, v in written
-            if _is_task(name)
-        ]
-        update = {name: value for name, value in written if not _is_task(name)}
-        if "usage" in update and not due:
-            continue  # the last step runs again, to write today's result
-        yield from ((task_id, name, value) for name, value in _converted(update).items())
-        for task in _tasks(due, today.updated(old, update), today):
-            yield (
-                (task_id, _SENDS, task) if isinstance(task, Send) else (task_id, _DUE + task, None)
-            )
-
-
-def _is_task(channel: str) -> bool:
-    return channel.startswith((_DUE, _SENDS))
+        old, due = _split([(name, value) for writer, name, value in pending if writer == task_id])
+        if ("usage" in old and not due) or START in state:
+            continue  # the input is read again, and the result is written again, today's way
+        update = upgraded_values(old, today.reader(state))
+        if "history" in old:  # from `begin`, which today clears more
+            update = {**today.blanks(), **update}
+        yield from ((task_id, name, value) for name, value in update.items())
+        for task in _tasks(due, today.updated(state, update), today):
+            name, value = (_SENDS, task) if isinstance(task, Send) else (_DUE + task, None)
+            yield task_id, name, value
