@@ -10,20 +10,26 @@ from typing import Any
 import numpy as np
 
 from aurora_cot.models import embedder
-from aurora_cot.verifiers import entailment
+from aurora_cot.verifiers import entailment, fit
 
 
 class Cache:
+    """Once made, it stands in for both encoders."""
+
     def __init__(self, path: Path) -> None:
-        self._db = sqlite3.connect(path, timeout=60, isolation_level=None)
+        self._db = sqlite3.connect(path, 60, isolation_level=None, check_same_thread=False)
         self._db.execute("pragma journal_mode = wal")
         self._db.execute("pragma synchronous = off")
         self._db.execute("create table if not exists kept (key text primary key, value blob)")
         self._embed = embedder.embed
-        embedder.embed = self.embed
+        embedder.embed, entailment.read = self.embed, self.read
 
     def embed(self, texts: Sequence[str]) -> Any:
         return np.array([self._kept(text, lambda t: self._embed([t])[0]) for text in texts])
+
+    def read(self, pairs: Sequence[entailment.Pair], probe: fit.Layers = ()) -> Any:
+        probe = probe or fit.shipped()["probe"]
+        return [entailment.probed(*self.raw(pair)[:2], probe) for pair in pairs]
 
     def raw(self, pair: entailment.Pair) -> Any:
         """Its logits, and its hypothesis's states and offsets."""

@@ -9,6 +9,7 @@ sources that it did not see, so that it trusts that stage no more than it should
 import json
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,19 +18,28 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
+from aurora_cot.core.state import CheckedClaim
 from aurora_cot.text.sentences import sentences
 from aurora_cot.verifiers import entailment, fit
 from aurora_cot.verifiers.facts import facts_of
+from aurora_cot.verifiers.local import comparisons, decide
 from aurora_cot.verifiers.marks import plain
 from aurora_cot.verifiers.signals import Comparison
 from benchmarks import checking_data as sets
 from benchmarks import checking_kinds
+from benchmarks.checking import summary
 from benchmarks.checking_cache import Cache
 from benchmarks.checking_data import Answer
 
 FOLDS = 5
 RIDGE = 30_000
+# By set, the weights of a supported and of an unsupported fact. Nine in ten of RAGTruth's are
+# supported, and one that is not spoils its whole answer. Six in ten of SQuAD's are made to mislead.
+WEIGHTS = {"everyday": (3, 3), "altered": (2, 2), "squad": (1.5, 0.7), "hotpot": (1.5, 1.5)}
+WEIGHTS |= dict.fromkeys(sets.RAGTRUTH, (1, 2.5))
 ANSWERS_A_SOURCE = {"qa": 6, "summary": 3, "data2txt": 2}
+
+Row = tuple[Answer, list[list[Comparison]]]
 
 
 @dataclass(frozen=True)
@@ -50,7 +60,7 @@ def fold_of(answer: Answer) -> int:
 def tuning_answers(data: Path) -> Iterator[Answer]:
     yield from sets.everyday("tune")
     yield from sets.altered("tune")
-    yield from sets.short_answers(data, "tune")
+    yield from sets.short_answers(data, "tune", every=8)
     yield from sets.two_hop_answers(data, "tune")
     for kind, each in ANSWERS_A_SOURCE.items():
         yield from sets.ragtruth(data, kind, "tune", each)
@@ -118,12 +128,8 @@ def _tokens(example: Example, cache: Cache) -> tuple[fit.Array, fit.Array]:
     )
 
 
-def readings(compared: Comparison, cache: Cache, probe: fit.Layers) -> list[entailment.Reading]:
-    return [entailment.probed(*cache.raw(pair)[:2], probe) for pair in compared.pairs]
-
-
 def regress(
-    rows: Sequence[tuple[dict[str, float], bool, float]], strength: float = 0.3
+    rows: Sequence[tuple[dict[str, float], bool, float]], strength: float = 0.1
 ) -> fit.Layers:
     """From each example's signals, label and weight."""
     signals, labels, weights = zip(*rows, strict=True)
@@ -133,6 +139,39 @@ def regress(
     model.fit(scaler.transform(inputs), labels, sample_weight=weights)
     slopes = model.coef_[0] / scaler.scale_
     return [np.append(slopes, model.intercept_[0] - slopes @ scaler.mean_)[:, None]]
+
+
+def fitted_forms(
+    found: Sequence[Example], signals: Sequence[dict[str, float]]
+) -> dict[str, fit.Layers]:
+    rows = defaultdict(list)
+    for each, its in zip(found, signals, strict=True):
+        weight = WEIGHTS[each.answer.kind][bool(each.wrong)]
+        rows[each.compared.fact.form].append((its, not each.wrong, weight))
+    return {form: regress(each) for form, each in rows.items()}
+
+
+def fitted(
+    rows: Sequence[Row], cache: Cache
+) -> tuple[dict[str, fit.Layers], list[list[CheckedClaim]]]:
+    """The heads, and each answer's findings by heads that did not see its source."""
+    found = [each for row in rows for each in examples(*row)]
+    probes = fitted_probes(found, cache)
+    signals = [e.compared.signals(cache.read(e.compared.pairs, probes[e.fold])) for e in found]
+    without = []
+    for fold in range(FOLDS):
+        kept = [n for n, each in enumerate(found) if each.fold != fold]
+        without.append(fitted_forms([found[n] for n in kept], [signals[n] for n in kept]))
+    findings, wholes = [], []
+    for answer, compared in rows:
+        pairs = [pair for facts in compared for each in facts for pair in each.pairs]
+        readings, heads = iter(cache.read(pairs, probes[fold_of(answer)])), without[fold_of(answer)]
+        claims = zip(answer.claims, compared, strict=True)
+        findings.append([decide(claim, facts, readings, heads) for claim, facts in claims])
+        if scores := [each["score"] for each in findings[-1]]:
+            wholes.append((fit.answer_signals(scores), answer.faithful, 1.0))
+    heads = {"probe": probes[-1], **fitted_forms(found, signals), "whole": regress(wholes, 1)}
+    return heads, findings
 
 
 def write(heads: dict[str, fit.Layers]) -> None:
@@ -147,3 +186,31 @@ def write(heads: dict[str, fit.Layers]) -> None:
     fit.shipped.cache_clear()
     fit.vocabulary.cache_clear()
     fit._stored.cache_clear()
+
+
+def report(rows: Sequence[Row], findings: Sequence[list[CheckedClaim]]) -> None:
+    for kind in dict.fromkeys(answer.kind for answer, _ in rows):
+        chosen = [n for n, (answer, _) in enumerate(rows) if answer.kind == kind]
+        line = summary([rows[n][0] for n in chosen], [findings[n] for n in chosen], fit.shipped())
+        print(f"{kind}, cross-validated: {line}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="holds checking/ and reading/")
+    parser.add_argument("--cache", type=Path, default=Path("checking-cache.sqlite"))
+    arguments = parser.parse_args()
+    cache = Cache(arguments.cache)
+    kinds = {"kinds": checking_kinds.fitted(real_statements(arguments.data))}
+    write({**fit.shipped(), **kinds})  # it decides which sentences are claims
+    rows = [
+        (answer, [comparisons(claim, answer.passages) for claim in answer.claims])
+        for answer in tuning_answers(arguments.data)
+    ]
+    heads, findings = fitted(rows, cache)
+    write(kinds | heads)
+    report(rows, findings)
+
+
+if __name__ == "__main__":
+    main()

@@ -61,31 +61,16 @@ def test_an_invented_claim_beside_a_right_answer_is_marked(model, preset):
     assert f"{RIGHT} {INVENTED} [unsupported] {ENDING}" in result["reply"]
 
 
-def test_a_failed_claim_is_revised_once_against_its_evidence(model):
-    model.script(correct="The deposit is $900.", judge="False")
-    result = ask(model, f"The deposit is $700. {RIGHT} {ENDING}")
-    assert result["reply"].startswith(f"The deposit is $900. {RIGHT}")
-    assert result["grounded"]
-    assert len(model.prompts("correct")) == 1
-    assert any("$700" in warning for warning in result["warnings"])
-
-
-@pytest.mark.parametrize("revision", ["The deposit is $800.", RIGHT, "none", CallFailed("lost")])
-def test_a_revision_that_does_not_mend_the_claim_is_dropped(model, revision):
-    model.script(correct=revision, judge="False")
+def test_a_wrong_figure_is_marked_whatever_the_judge_says(model):
+    model.script(judge="True")
     result = ask(model, f"The deposit is $700. {ENDING}")
-    assert result["reply"].startswith("The deposit is $700. [")
+    assert result["reply"].startswith("The deposit is $700. [contradicted]")
     assert not result["grounded"]
 
 
 def test_a_sentence_that_is_the_answer_is_one_claim(model):
     reply = f"{RIGHT}\nAnswer: {RIGHT}"
     assert verdicts(ask(model, reply)) == ["supported"]
-
-
-def test_a_spent_budget_buys_no_revision(model):
-    result = ask(model, f"The deposit is $700. {ENDING}", token_budget=1)
-    assert (model.prompts("correct"), result["grounded"]) == ([], False)
 
 
 def test_an_answer_drawn_from_two_passages_cites_both(model):

@@ -1,13 +1,18 @@
 import pytest
 
-from aurora_cot.verifiers.claims import asserted, split_claims
-from aurora_cot.verifiers.statements import affirmed, answered
+from aurora_cot.verifiers import Claim
+from aurora_cot.verifiers.claims import kinds, split_claims
+from aurora_cot.verifiers.facts import facts_of
 
 
 def texts(reply, question=""):
     found = split_claims(reply, question)
     assert all(reply[start:end] == claim.text for (start, end), claim in found)
     return [claim.text for _, claim in found]
+
+
+def statements(reply, question=""):
+    return [f.statement for _, claim in split_claims(reply, question) for f in facts_of(claim)]
 
 
 @pytest.mark.parametrize(
@@ -20,70 +25,68 @@ def texts(reply, question=""):
         ("Rent is due\non Monday.", ["Rent is due\non Monday."]),
         ("Rent is $5.\n```\nprint(7)\n```\n\nSources:\n- lease.pdf", ["Rent is $5."]),
         ("| Item | Price |\n| --- | --- |\n| Rent | $5 |", ["| Rent | $5 |"]),
-        ("The passages provide information about the rent.", []),
-        ("The passages do not mention pets.", []),
-        (
-            "The text does not say why, but pets cost $9.",
-            ["The text does not say why, but pets cost $9."],
-        ),
         ("Here is the rule: pets cost $9.", ["Here is the rule: pets cost $9."]),
         ("Let me know by 3 May or you lose $90.", ["Let me know by 3 May or you lose $90."]),
+        ("**Capacity: 990 people**\n\nEnjoy!", ["**Capacity: 990 people**"]),
+        ("It seats 990, so note these rules:", ["It seats 990, so note these rules:"]),
+        ("Facts: 1. Rent is $5. 2. Water is free.", ["Rent is $5.", "Water is free."]),
         ("房租是五百元。押金不退。", ["房租是五百元。", "押金不退。"]),
+        ("हॉल में 500 लोग बैठ सकते हैं। और कुछ?", ["हॉल में 500 लोग बैठ सकते हैं।"]),
     ],
 )
 def test_a_reply_is_split_into_what_it_asserts(reply, claims):
     assert texts(reply) == claims
 
 
-def test_an_opening_verdict_is_a_claim_of_its_own():
-    found = [claim for _, claim in split_claims("Yes, within 30 days.", "Can I return it?")]
-    assert [(claim.text, claim.short) for claim in found] == [
-        ("Yes", True),
-        ("Yes, within 30 days.", False),
-    ]
+@pytest.mark.parametrize(
+    ("sentence", "kind"),
+    [
+        ("I'm sorry to hear that!", "remark"),
+        ("If you tell me your grade, I can confirm which applies.", "remark"),
+        ("Sorry, I couldn't find anything about bicycles.", "silence"),
+        ("The passages cover leave, but do not say whether pensions are matched.", "silence"),
+        ("Die Unterlagen enthalten keine Informationen zur Kaution.", "silence"),
+        ("The documents don't say, but it is usually $250.", "claim"),
+        ("The text does not say why, but pets cost $9.", "claim"),
+        ("Business class is not permitted.", "claim"),
+        ("Sorry, bicycles are not allowed inside.", "claim"),
+        ("Le petit déjeuner n'est pas compris.", "claim"),
+    ],
+)
+def test_a_sentence_is_a_claim_a_silence_or_a_remark(sentence, kind):
+    assert kinds([sentence]) == [kind]
 
 
 def test_text_without_full_stops_is_cut_into_bounded_claims():
-    assert max(map(len, texts("rent is due " * 2000))) <= 600
+    assert max(map(len, texts("rent is due " * 200))) <= 600
 
 
 @pytest.mark.parametrize(
-    "claim",
+    ("reply", "expected"),
     [
-        "According to passage 2, rent is $5.",
-        "document 1: rent is $5.",
-        "The document states that rent is **$5** [1].",
-        "So the answer is: rent is $5 (Passage 3).",
+        ("Allowed:\n- Pets\n- Smoking", ["Allowed: Pets", "Allowed: Smoking"]),
+        (
+            "| | 2023 | 2026 |\n|---|---|---|\n| Leave | 23 days | **26 days** |",
+            ["Leave; 2023: 23 days", "Leave; 2026: 26 days"],
+        ),
+        (
+            '```json\n{"plan": "Team", "has_sso": false}\n```',
+            ["plan: Team", "plan: Team; not has sso"],
+        ),
     ],
 )
-def test_attribution_is_no_part_of_a_claim(claim):
-    assert asserted(claim) == "rent is $5."
+def test_a_layout_is_read_as_the_statements_that_it_makes(reply, expected):
+    assert statements(reply) == expected
 
 
-@pytest.mark.parametrize(
-    ("question", "statement"),
-    [
-        ("I bought a kettle. Can I return it?", "I can return it."),
-        ("Can kettles be returned?", "Kettles can be returned."),
-        ("Does the lake freeze?", "The lake freeze."),
-    ],
-)
-def test_a_yes_says_what_the_question_asks(question, statement):
-    assert affirmed(question) == statement
+def test_an_opening_verdict_is_checked_with_its_question_and_the_rest_by_itself():
+    found = statements("Yes, within 30 days.", "I bought a kettle. Can I return it?")
+    assert found == ["I can return it.", "within 30 days."]
 
 
-@pytest.mark.parametrize(
-    ("question", "answer", "statement"),
-    [
-        ("Who built the bridge?", "Roe", "Roe built the bridge."),
-        ("What is the deposit?", "$40", "The deposit is $40."),
-        ("How many eggs do I need?", "3", "I need 3 eggs."),
-        ("How long can I keep a DVD?", "7 days", "I can keep a DVD for 7 days."),
-        ("Who has to sign it?", "the owner", "The owner has to sign it."),
-        ("Where was Roe born?", "Oslo", "Roe was born in Oslo."),
-        ("Roe, who wrote it, married whom?", "Lind", "Roe, who wrote it, married Lind."),
-        ("Who is older, Roe or Lind?", "Roe", "Of Roe and Lind, Roe is older."),
-    ],
-)
-def test_a_short_answer_is_read_with_its_question(question, answer, statement):
-    assert answered(question, answer) == statement
+def test_a_fragment_is_read_with_its_question():
+    assert statements("8 weeks.", "How much notice?") == ["How much notice? 8 weeks."]
+
+
+def test_a_yes_without_a_question_states_nothing():
+    assert facts_of(Claim("Yes.")) == []

@@ -15,7 +15,7 @@ from aurora_cot.verifiers.amounts import firm
 from aurora_cot.verifiers.base import Claim
 from aurora_cot.verifiers.facts import unfenced, yes_or_no
 from aurora_cot.verifiers.lexicon import meaning, words_of
-from aurora_cot.verifiers.marks import is_json, mark, plain  # noqa: F401
+from aurora_cot.verifiers.marks import is_json, plain
 
 Kind = Literal["claim", "silence", "remark"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

@@ -12,7 +12,7 @@ from aurora_cot.verifiers import fit
 
 NAME = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 ENCODER = encoders.Encoder(NAME, int8=True, most_tokens=320)
-LAYERS = (6, 9, 12)
+LAYERS = (9, 12)
 
 Pair = tuple[str, str]
 """A premise and a hypothesis."""
