@@ -29,10 +29,16 @@ def main(folder: Path, cases: Path) -> None:
         model.script(sample=(reply := row.pop("reply")))
         ours = graph.invoke(row)
         theirs = graph.invoke(row | {"question_type": plain.question_type}, context=plain.settings)
-        if ours["reply"].startswith(reply):
-            whole += 1
-        else:
-            click.echo(f"{row['question']}\n  {ours['answer_status']}: {ours['reply']!r}")
+        whole += (is_whole := ours["reply"].startswith(reply))
+        if ours["usage"]["calls"] > 1 or not is_whole:
+            steps = [
+                step
+                for step, cost in ours["usage"]["by_step"].items()
+                for _ in range(cost["calls"])
+            ]
+            click.echo(f"{row['question']} {ours['answer_status']} {ours['confidence']} {steps}")
+            for claim in (c for c in ours["answer_claims"] if c["verdict"] != "supported"):
+                click.echo(f"  {claim['verdict']}: {claim['text']}")
         calls += ours["usage"]["calls"]
         tokens += ours["usage"]["total_tokens"]
         plain_tokens += theirs["usage"]["total_tokens"]

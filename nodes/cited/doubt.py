@@ -54,6 +54,9 @@ def to_read(knowledge: Knowledge, *, narrowly: bool) -> list[Passage]:
     """The chosen sentences at first. After that all the passages, but for those out of date."""
     if narrowly and (excerpts := knowledge.get("excerpts")):
         passages = knowledge["passages"]
-        return [{**passages[(e["passage"] or 0) - 1], "text": e["quote"]} for e in excerpts]
+        read: list[Passage] = [
+            {**passages[(each["passage"] or 0) - 1], "text": each["quote"]} for each in excerpts
+        ]
+        return sorted(read, key=lambda passage: "replaced_by" in passage)
     passages = evidence(knowledge)
     return passages if narrowly else [each for each in passages if "replaced_by" not in each]

@@ -51,7 +51,8 @@ class Natural(AnswerFormat):
         if _ANY.same(a, b, question):
             return True
         return any(
-            _figures_follow(*pair, question) and _entails(*pair) for pair in ((a, b), (b, a))
+            _figures_follow(*pair, question) and _entails(*pair, question)
+            for pair in ((a, b), (b, a))
         )
 
     def to_json(self, answer: str, question: str = "", reply: str = "") -> JsonValue:
@@ -128,5 +129,8 @@ def _figures_follow(fuller: str, briefer: str, question: str) -> bool:
     return all(any(follows(figure, other) for other in given) for figure in figures(briefer))
 
 
-def _entails(fuller: str, briefer: str) -> bool:
-    return entailment.entailment([(fuller, briefer)])[0][0] >= _ENTAILED
+def _entails(fuller: str, briefer: str, question: str) -> bool:
+    return (
+        entailment.entailment([(f"{question} {fuller}", f"{question} {briefer}")])[0][0]
+        >= _ENTAILED
+    )

@@ -52,7 +52,9 @@ def test_unsettled_revises_only_when_the_samples_disagree(model, answers, revisi
 
 
 def test_auto_shows_the_users_own_passages_to_every_sample(model):
-    result = model.graph([Shelf(texts=["Six and six are 12."])], preset="auto", samples=2).invoke(SUM)
+    result = model.graph([Shelf(texts=["Six and six are 12."])], preset="auto", samples=2).invoke(
+        SUM
+    )
     assert ["Six and six are 12." in prompt for prompt in model.prompts("sample")] == [True, True]
     assert result["grounded"]
 

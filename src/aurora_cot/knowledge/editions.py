@@ -15,8 +15,11 @@ from aurora_cot.verifiers import entailment
 Document = tuple[str, ...]
 
 _OPENING_SENTENCES = 3
-_REPLACES = "This document replaces an earlier one."
-_IS_REPLACED = "This document has been replaced, and is no longer in force."
+_STANDINGS = (
+    "This document has been replaced, and is no longer in force.",
+    "This has been superseded by a newer one.",
+    "This document replaces an earlier one.",
+)
 _SURE = 0.5
 
 
@@ -40,7 +43,11 @@ def outdated(
     """
     wanted = set().union(*pairs)
     openings = {d: p for p in reversed(passages) if (d := document_of(p)) in wanted}
-    names = {document_of(p): name_of(p) for p in passages if document_of(p) in wanted}
+    # A heading names a document better than its file does, so one that has a heading comes last.
+    named = sorted(
+        (p for p in passages if document_of(p) in wanted), key=lambda p: " > " in heading_of(p)
+    )
+    names = {document_of(passage): name_of(passage) for passage in named}
     ages = {document: _age(passage) for document, passage in openings.items()}
     asked = set(terms(question))
     found = {}
@@ -66,14 +73,17 @@ def _are_editions(one: str, other: str) -> bool:
 
 
 def _age(opening: Passage) -> tuple[int, str]:
-    """1 if it says that it replaces another and -1 if that it is replaced; then its latest date."""
-    said = sentences(opening["text"])[:_OPENING_SENTENCES]
-    said += (f"This document's {note}." for note in stated(opening))
-    pairs = [(text, claim) for text in said for claim in (_REPLACES, _IS_REPLACED)]
-    chances = [entails for entails, _ in entailment.entailment(pairs)]
-    replaces, is_replaced = max(chances[::2], default=0), max(chances[1::2], default=0)
-    standing = 0 if max(replaces, is_replaced) < _SURE else 1 if replaces > is_replaced else -1
-    dated = (
-        moment.iso for text in said for moment in moments(text) if moment.year and moment.month
-    )
-    return standing, max(dated, default="")
+    """1 if it says that it replaces another and -1 if that it is replaced; then its first date."""
+    text = " ".join(sentences(opening["text"])[:_OPENING_SENTENCES])
+    notes = " ".join(f"This document's {note}." for note in stated(opening))
+    standing = next(filter(None, map(_standing, filter(None, [notes, text]))), 0)
+    dated = (moment.iso for moment in moments(text) if moment.year and moment.month)
+    return standing, next(dated, "")
+
+
+def _standing(said: str) -> int:
+    readings = entailment.entailment([(said, claim) for claim in _STANDINGS])
+    lapsed, superseded, replaces = (entails for entails, _ in readings)
+    if lapsed >= _SURE or superseded >= max(_SURE, replaces):
+        return -1
+    return int(replaces >= _SURE)
