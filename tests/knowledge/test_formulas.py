@@ -2,6 +2,7 @@ import pytest
 
 from aurora_cot.knowledge import read_question_documents
 from aurora_cot.knowledge.formulas import BadFormula, calculate
+from aurora_cot.knowledge.scales import with_scales
 
 PASSAGES = read_question_documents(
     [
@@ -103,3 +104,16 @@ def test_a_result_keeps_the_scale_of_its_figures(text, formula, unit):
     worked = calculate(f"result = {formula}", "", read_question_documents([text]))
 
     assert worked.get("unit") == unit
+
+
+@pytest.mark.parametrize(
+    ("reply", "scaled"),
+    [
+        ("Sales were $1,520 in 2027 [1].", "Sales were $1,520 thousand in 2027 [1]."),
+        ("It shows 1,520. The answer is $1,520.", "It shows 1,520. The answer is $1,520 thousand."),
+        ("Sales were $1,520 thousand.", "Sales were $1,520 thousand."),
+    ],
+)
+def test_a_bare_amount_gets_the_scale_of_its_table(reply, scaled):
+    table = "(in thousands)\n\n| | 2027 |\n|-|-|\n| Sales | $1,520 |"
+    assert with_scales(reply, read_question_documents([table])) == scaled

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from aurora_cot.graph.setup import Setup
     from aurora_cot.tables import TableOptions
 
-_FOR_SAVED_RUNS = ("paths", "reread", "report", "calibrate", "max_error", "probability", "as_json")
-_FOR_SAVED_RUNS += ("grader", "grader_base_url")
+_FOR_SAVED_RUNS = {"paths", "reread", "report", "calibrate", "max_error", "probability", "as_json"}
+_FOR_SAVED_RUNS |= {"grader", "grader_base_url"}
 
 
 @dataclass(frozen=True)

@@ -84,7 +84,7 @@ def score(
     warnings = [*_changed_sources(cards), *_changed_recipes(cards)]
     return Scorecard(
         reread=read_again,
-        grader=grader and grader.name,
+        grader=grader.name if grader else None,
         methods=cards,
         comparisons=comparisons,
         warnings=warnings,

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from text_to_num import find_numbers  # type: ignore[import-untyped]
 
@@ -93,6 +94,7 @@ class Rewriting:
             self._starts, self._ends = starts + self._starts[done:], ends + self._ends[done:]
 
 
+@lru_cache(maxsize=256)
 def in_digits(text: str, language: Language = "en") -> str:
     """Rewrite "two hundred and six" as "206", "2,5 Millionen" as "2.5 million", "三万" as "30000".
 

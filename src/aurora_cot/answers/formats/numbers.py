@@ -51,19 +51,9 @@ _NO_NUMBER = re.compile(
 _NAME = re.compile(r"(?:the )?(?:[A-Z&]\w* ){1,5}\d+$|\S*(?:://|@)")
 _OR = re.compile(r" ?[a-z]*,? \(?or (?:maybe |perhaps |possibly |about )?")
 _AND = re.compile(r"(?: [^\W\d]+){1,2}(?:,? (?:and|und|y)|;| ?和) ")
-_CIRCUMSTANCES = (
-    "after",
-    "in",
-    "for",
-    "over",
-    "per",
-    "during",
-    "within",
-    "across",
-    "among",
-    "from",
+_CIRCUMSTANCE = re.compile(
+    r"(?i)\b(?:after|in|for|over|per|during|within|across|among|from|on|all|the|out of|with) $"
 )
-_CIRCUMSTANCES += ("on", "all", "the", "out of", "with")
 _HEDGES = {"about", "approximately", "around", "roughly", "exactly"}
 # An aside in brackets, and the number of a step
 _NOISE = re.compile(
@@ -197,8 +187,8 @@ def _numbers(sentence: str) -> list[_Found]:
             value = normal(quantity.value / 100)
         elif quantity.parts:
             value = " ".join(f"{normal(part.value)} {part.unit}" for part in quantity.parts)
-        elif quantity.unit and " " in written and written[0].isdigit():
-            end = start + written.rindex(" ") if quantity.scale == 1 and "/" not in written else end
+        elif quantity.unit and quantity.scale == 1 and written[0].isdigit() and "/" not in written:
+            end = start + len(written.rsplit(" ", 1)[0])  # the unit is the noun that follows
         found.append(_Found(quantity, value, sentence, start, end))
     return found
 
@@ -214,16 +204,12 @@ def _result(found: list[_Found], question: str) -> str | None:
     counted = question.lower().partition("how many ")[2].partition(" ")[0]
 
     def promise(each: _Found) -> tuple[bool, ...]:
-        is_a_circumstance = f" {each.before.lower()}".endswith(
-            tuple(f" {w} " for w in _CIRCUMSTANCES)
-        )
+        is_a_circumstance = _CIRCUMSTANCE.search(each.before)
         return not is_a_circumstance, each.value not in givens, each.noun == counted != ""
 
     best = max(reversed(found), key=promise)
-    earlier = found[: found.index(best)][-1:]
-    return _single(
-        earlier[0] if earlier and earlier[0].linked(_OR, best) else best, found, question
-    )
+    best = next((each for each in found if each.linked(_OR, best)), best)
+    return _single(best, found, question)
 
 
 def _single(number: _Found, found: list[_Found], question: str) -> str:

@@ -1,5 +1,0 @@
-"""Moved to `text.words`."""
-
-from aurora_cot.text.words import HAN
-
-__all__ = ["HAN"]
