@@ -117,6 +117,7 @@ def test_a_huge_number_casts_no_vote(number):
     assert read_value(number, NUMBER) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "unit",
     ["7", "[", "(", "*", " ", "the answer is ", r"\boxed{"],

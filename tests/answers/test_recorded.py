@@ -6,6 +6,8 @@ from benchmarks import answer_reader, replay_votes
 from benchmarks.answer_reader import percent
 from tests.support import parts
 
+pytestmark = pytest.mark.slow
+
 
 def test_gpt3_replies_are_read_about_as_well_as_by_their_source():
     tasks = answer_reader.score(parts.shared("data/recorded"), "GPT-3")

@@ -17,6 +17,7 @@ from aurora_cot.storage import feedback
 from aurora_cot.storage.database import open_storage
 from tests.confidence.results import embed
 from tests.support.command_line import aurora
+from tests.support.puppet import step_of
 from tests.support.scripted import error
 
 SAVED_V1 = Path(__file__).parents[1] / "formats/evaluation-v1"
@@ -41,7 +42,11 @@ def run(tmp_path):
 @pytest.fixture
 def evaluate(puppet, tmp_path, run):
     """Reasoning doubles any number, and the bare answer is always 4."""
-    puppet.script(sample=twice, revise=twice, baseline="The answer is 4.")
+
+    def sample(prompt):
+        return "The answer is 4." if step_of(prompt) == "baseline" else twice(prompt)
+
+    puppet.script(sample=sample, revise=twice)
 
     def evaluate(rows, *flags, out=run, exit_code=0):
         file = tmp_path / "secret-name.json"
@@ -174,6 +179,7 @@ def test_a_flag_that_needs_a_model_is_refused_for_a_saved_run():
     )
 
 
+@pytest.mark.slow
 def test_calibration_reaches_later_answers(evaluate, tmp_path, monkeypatch):
     monkeypatch.setattr("aurora_cot.models.embedder.embed", embed)
     half_wrong = doubles(10) + [row | {"answer": 1} for row in doubles(10, start=11)]
@@ -214,6 +220,7 @@ def test_overwrite_leaves_no_old_report_or_answer_even_if_it_stops(evaluate, pup
     }
 
 
+@pytest.mark.slow
 def test_an_error_limit_gives_a_threshold_or_says_why_not(evaluate, puppet, run):
     assert "too few" in evaluate(doubles(10), "--max-error", 0.2, exit_code=2).stderr
     assert "between 0 and 1" in evaluate(doubles(10), "--max-error", 5, exit_code=2).stderr
@@ -226,6 +233,7 @@ def test_an_error_limit_gives_a_threshold_or_says_why_not(evaluate, puppet, run)
     assert "not within the limit" in evaluate(mostly_wrong, "--max-error", 0.2, exit_code=1).stderr
 
 
+@pytest.mark.slow
 def test_a_run_under_two_recipes_says_so_and_gives_no_threshold(evaluate, run):
     assert "have changed" not in evaluate(doubles(3), "--limit", 2).stderr
     with closing(Journal(run / "zero-shot-cot.jsonl.journal")) as journal:

@@ -118,6 +118,7 @@ def test_a_model_that_always_fails_is_an_error_and_no_score():
         evaluate(graph_of(ScriptedModel(default=ValueError("out of order"))), doubles(1), **TYPED)
 
 
+@pytest.mark.slow
 def test_a_threshold_that_other_examples_tested_withholds_the_doubtful_answers_in_the_app(
     model, monkeypatch
 ):
@@ -139,6 +140,7 @@ def test_calibration_neither_escalates_nor_pauses_for_a_review(model):
     assert (found.coverage, stronger.calls) == (1, [])
 
 
+@pytest.mark.slow
 def test_no_threshold_is_tested_on_examples_that_an_earlier_fit_learned_from(model, monkeypatch):
     monkeypatch.setattr("aurora_cot.models.embedder.embed", embed)
     graph = graph_of(model)

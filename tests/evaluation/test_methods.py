@@ -55,7 +55,7 @@ def test_a_bad_method_is_refused_with_the_cause(text, complaint):
     [
         ("auto-cot", {"identify", "construct", "sample"}, True, False),
         ("self-prompting", {"identify", "sample"}, True, False),
-        ("gem-cot", {"construct", "sample"}, True, False),
+        pytest.param("gem-cot", {"construct", "sample"}, True, False, marks=pytest.mark.slow),
         ("critic", {"identify", "sample", "recall", "refine", "revise"}, False, True),
         ("verify-and-edit", {"identify", "sample", "recall", "refine", "revise"}, False, True),
         ("mcr", {"identify", "sample", "arbitrate"}, False, True),
