@@ -13,7 +13,6 @@ SCRIPTS = {
     "3-compare-methods": {"program": "```python\nprint('drawer'[::-1])\n```"},
     "4-help-desk": {
         "sample": lambda prompt: TICKET if "Triage" in prompt else RETURNS,
-        "grounded": RETURNS,
         "judge": "Unknown",
     },
 }

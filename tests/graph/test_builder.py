@@ -10,8 +10,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 
 from aurora_cot import AuroraError, InputError, QuestionType, Settings, build_graph
-from tests.support.puppet import Shelf, says, step_of
-from tests.support.scripted import error, text_of
+from tests.support.puppet import Shelf, says
+from tests.support.scripted import error
 
 EGGS = {"question": "How many eggs are in 2 boxes of 6?"}
 THREAD = {"configurable": {"thread_id": "1"}}
@@ -39,7 +39,7 @@ def test_samples_retrieval_and_baseline_are_in_flight_together_under_invoke(pupp
     together = threading.Barrier(12, timeout=30)
 
     def meet(call):
-        if step_of(text_of(call.body["messages"][-1])) != "revise":
+        if call.step != "revise":
             together.wait()
 
     puppet.fault = meet
@@ -98,9 +98,7 @@ def test_drafts_reach_a_messages_stream_only_when_asked_for(puppet):
 
 def test_a_failed_run_resumes_without_paying_again(puppet):
     graph = puppet.graph(checkpointer=InMemorySaver())
-    puppet.fault = lambda call: (
-        error(401, "expired") if step_of(text_of(call.body["messages"][-1])) == "revise" else None
-    )
+    puppet.fault = lambda call: error(401, "expired") if call.step == "revise" else None
     with pytest.raises(AuroraError):
         graph.invoke(EGGS, THREAD)
     puppet.fault = None

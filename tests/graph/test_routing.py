@@ -4,7 +4,7 @@ import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 
 from aurora_cot import AuroraError, build_graph
-from tests.support.puppet import Shelf, says, step_of
+from tests.support.puppet import Shelf, says
 from tests.support.scripted import error, text_of
 
 SUM = {"question": "What is 6 + 6?", "question_type": "arithmetic"}
@@ -15,7 +15,7 @@ def failing(step, times):
     seen = itertools.count()
 
     def fault(call):
-        if step_of(text_of(call.body["messages"][-1])) == step and next(seen) < times:
+        if call.step == step and next(seen) < times:
             return error(400, "no good")
         return None
 
@@ -99,7 +99,7 @@ def test_a_lost_call_before_the_samples_gives_a_warning_and_an_answer(puppet, st
     assert "was lost" in result["warnings"][0]
 
 
-@pytest.mark.parametrize("step", ["retrieve", "refine", "revise", "baseline"])
+@pytest.mark.parametrize("step", ["recall", "refine", "revise", "baseline"])
 def test_a_lost_call_elsewhere_still_gives_an_answer(puppet, step):
     puppet.fault = failing(step, 100)
     result = puppet.graph([Shelf(texts=["Sums."])], baseline=True).invoke(SUM)
