@@ -13,13 +13,14 @@ from aurora_cot.cli.terminal import console, count, plain
 from aurora_cot.core.state import Draft, Knowledge, Result
 from aurora_cot.presenter import Summary, facts
 from aurora_cot.presenter.citations import citation
-from aurora_cot.presenter.summary import REVIEWS, Claim, Votes
+from aurora_cot.presenter.summary import Claim, Votes
 
 _LABEL_WIDTH = 12
 _LONGEST_BAR = 20
 _LONGEST_VOTE = 30
 _LONGEST_QUERY = 60
 _VERDICT_STYLES = {"supported": "green", "contradicted": "bold red", "unsupported": "yellow"}
+_REVIEWS = {"accept": "accepted", "correct": "corrected", "reject": "rejected"}
 
 
 class LiveReply:
@@ -74,7 +75,7 @@ def print_result(result: Result, shown: str = "") -> None:
     row("Status", result["answer_status"].replace("_", " "), "" if answered else "yellow")
     if review := result["answer_review"]:
         proposed = _cut(review["proposed"], _LONGEST_QUERY)
-        row("Review", f'{REVIEWS[review["verdict"]].lower()} "{proposed}"')
+        row("Review", f'{_REVIEWS[review["verdict"]]} "{proposed}"')
     elif summary.origin:
         row("Escalated", summary.origin)
     # The reply's own list of sources quotes what supports it.

@@ -29,7 +29,6 @@ _WHY_NO_ANSWER = {
     "invalid_output": "No reply fitted the schema",
 }
 _HOPS = {"names": "Followed", "missing": "Then sought", "whole": "Read"}
-REVIEWS = {"accept": "Accepted", "correct": "Corrected", "reject": "Rejected"}
 _SOURCES = "\n\nSources:\n"
 _GUESS = " It wrote:\n\n"
 _VERDICT = re.compile(r"\s\[(?:unsupported|contradicted)\]")
@@ -188,8 +187,9 @@ class Summary:
         """Who had the last word, if it was not the vote."""
         if review := self.result.get("answer_review"):
             proposed = shorten(self.spelled(review["proposed"]), 120)
-            was = "" if review["verdict"] == "accept" else f" The model had proposed “{proposed}”."
-            return f"{REVIEWS[review['verdict']]} in review.{was}"
+            was = f"The model had proposed “{proposed}”."
+            told = {"accept": "Accepted in review.", "correct": f"Corrected in review. {was}"}
+            return told.get(review["verdict"], was)
         if self.result.get("answered_by") == "escalation":
             return "The vote was in doubt, so a stronger model gave this answer."
         return ""

@@ -44,7 +44,7 @@ _MODEL_FAULTS = (*_BY_KIND.values(), *_BY_CLASS.values())
 
 # A warning says first what happened to the answer. The cause or the advice follows one of these.
 _DETAIL = re.compile(r"[:;] |\. (?=[A-Z])| \([^()]*\)(?=[:;]|\.?$)")
-_DIRECTORIES = re.compile(r"(?<!\S)(?:[A-Za-z]:)?[/\\](?:[^/\\\n:;,]+[/\\])+")
+_DIRECTORIES = re.compile(r"(?<!\S)(?:[A-Za-z]:)?[/\\](?:[^\s/\\][^/\\\n:;,]*[/\\])+")
 
 
 class Discreet:

@@ -154,9 +154,7 @@ def test_a_follow_up_has_its_own_address_and_shows_what_it_follows(site, puppet)
 
 
 def test_dropped_files_outlast_a_reload_and_stay_with_their_question(site, puppet):
-    puppet.script(
-        identify="open", **dict.fromkeys(("sample", "grounded"), "The answer is 40 euros.")
-    )
+    puppet.script(identify="open", sample="A kayak's deposit is 40 euros [1].")
     page = site.visit()
     drop(page, {"fees.md": FEES, "tool.exe": "MZ"})
     shows(page, "#files .unread", "this format is not read")
@@ -168,7 +166,8 @@ def test_dropped_files_outlast_a_reload_and_stay_with_their_question(site, puppe
     page.reload()
     page.get_by_role("radio", name="auto").check()
     button(page, "Ask").click()
-    shows(page, ".lead.supported", "The deposit for a kayak is 40 euros.")
+    page.get_by_role("link", name="Source 1").click()
+    shows(page, ":focus", "The deposit for a kayak is 40 euros.")
     shows(page, "#given", "fees.md")
     expect(page.locator("#files li")).to_have_count(0)
     expect(question(page)).to_be_empty()
@@ -240,7 +239,11 @@ def test_doubtful_answers_wait_for_review_through_a_restart(site, puppet):
         button(page, "Correct").press("Enter")
         shows(page, part, words)
     page.get_by_role("link", name="Five and seven?").click()
+    other = page.context.new_page()
+    other.goto(page.url)
+    other.get_by_label("The right answer").fill("14")
     button(page, "Accept").click()
+    shows(other, "#problem", "reviewed in another tab")
     shows(page, "#origin", "Accepted in review")
     expect(page.locator("#to-review")).to_be_hidden()
     assert puppet.count == calls

@@ -1,7 +1,6 @@
 import pytest
 
 from aurora_cot.web.page import files
-from tests.support.puppet import says
 from tests.web.page.visitor import Visitor, page_app
 
 FEES = b"# Fees\n\nThe deposit for a kayak is 40 euros.\n"
@@ -12,11 +11,11 @@ async def read(ann, name="fees.md", content=FEES):
 
 
 async def test_a_file_serves_its_question_and_follow_up_and_no_other(ann, puppet):
-    puppet.script(**dict.fromkeys(("sample", "grounded"), says("40 euros")))
+    puppet.script(sample="The deposit for a kayak is 40 euros [1].")
     puppet.script(identify="open", restate="What is the kayak deposit?")
     await ann.ask("What is the deposit for a kayak?", preset="auto", files=[await read(ann)])
-    assert await ann.sees(".headline") == "40 euros"
-    assert "fees.md" in await ann.sees("#outcome")
+    assert "40 euros" in await ann.sees(".reply .supported")
+    assert "fees.md" in await ann.sees("#source-1")
     assert (await ann.press("follow-up", question="Really?")).result["knowledge"]["passages"]
 
     other = await ann.ask("What is the deposit for a kayak?", preset="auto")

@@ -1,25 +1,19 @@
 """The model's calls across a restart: none is made twice, and none unasked."""
 
 import itertools
-from collections import Counter
 
 import pytest
 
 from aurora_cot.storage.database import open_storage
 from tests.support.puppet import says
 from tests.support.scripted import error
-
-WHOLE_RUN = {"identify": 1, "sample": 5, "baseline": 1, "retrieve": 1, "revise": 5}
+from tests.web.page.visitor import WHOLE_RUN, calls
 
 
 @pytest.fixture
 async def store():
     async with open_storage() as storage:
         yield storage.store
-
-
-def answered(puppet):
-    return Counter({step: len(prompts) for step, prompts in puppet.asked.items()})
 
 
 async def caught_after(finished, ann, puppet):
@@ -44,7 +38,7 @@ async def test_a_stored_run_goes_on_from_its_last_finished_call(
 
     await again.view()
     result = (await again.wait()).result
-    assert (answered(puppet), result["usage"]["calls"]) == (WHOLE_RUN, 13)
+    assert (calls(puppet), result["usage"]["calls"]) == (WHOLE_RUN, 13)
     assert result["initial_votes"] == dict.fromkeys("12345", 1)
 
 
@@ -53,14 +47,14 @@ async def test_neither_a_finished_run_nor_a_stopped_one_runs_again(ann, puppet, 
     await caught_after(3, ann, puppet)
     stopped = await ann.press("stop")
     again = await ann.after_restart(engines, store)
-    puppet.fault, before = None, answered(puppet)
+    puppet.fault, before = None, calls(puppet)
     for address in ({"run": ""}, {"run": "", "tab": "stored"}, {"run": done.id}, {}):
         assert not (await again.view(**address))["busy"]
     assert "Stopped" in await again.sees("#status")
-    assert (again.id, answered(puppet)) == (stopped.id, before)
+    assert (again.id, calls(puppet)) == (stopped.id, before)
 
     await again.press("advance")
-    assert answered(puppet) == {step: 2 * calls for step, calls in WHOLE_RUN.items()}
+    assert calls(puppet) == {step: 2 * made for step, made in WHOLE_RUN.items()}
 
 
 @pytest.mark.parametrize("steps", [1, 2, 4, 5])
@@ -76,7 +70,7 @@ async def test_lost_calls_can_still_be_made_again(ann, puppet, engines, store):
     await ann.ask(keep=True)
     again, puppet.fault = await ann.after_restart(engines, store), None
     assert not (await again.press("retry")).result["degraded"]
-    assert answered(puppet) == WHOLE_RUN
+    assert calls(puppet) == WHOLE_RUN
     assert [run.progress for run in await again.stored()] == [None]
 
 

@@ -6,17 +6,13 @@ import pytest
 from aurora_cot.web.page.view import phases
 from tests.support.puppet import says
 from tests.support.scripted import error
-from tests.web.page.visitor import with_settings
-
-
-def calls(puppet):
-    return {step: len(prompts) for step, prompts in puppet.asked.items()}
+from tests.web.page.visitor import WHOLE_RUN, calls, with_settings
 
 
 async def test_each_step_makes_only_the_calls_that_it_needs(ann, puppet):
     await ann.ask(steps=1)
     assert calls(puppet) == {"identify": 1}
-    wave = {"identify": 1, "sample": 5, "baseline": 1, "retrieve": 1}
+    wave = {"identify": 1, "sample": 5, "baseline": 1, "recall": 1}
     for steps in (2, 3, 4):
         run = await ann.press("advance", steps=steps)
         assert calls(puppet) == wave
@@ -119,7 +115,7 @@ async def test_lost_calls_can_be_made_again_and_no_other_is(ann, puppet, step, s
     await ann.press("retry")
     assert (run.shown, await ann.sees("#retry, #warnings")) == (steps, "")
     await ann.press("advance")
-    assert calls(puppet) == {"identify": 1, "sample": 5, "baseline": 1, "retrieve": 1, "revise": 5}
+    assert calls(puppet) == WHOLE_RUN
     assert run.result["usage"]["calls"] == 13
 
 

@@ -213,6 +213,7 @@ async def test_a_guess_that_was_not_given_is_labelled_and_has_no_tick(ann, withh
 async def test_a_pasted_table_is_shown_as_one(ann):
     await ann.ask("Add these:\n\n| a | b |\n| - | - |\n| 6 | 6 |", steps=1)
     assert (await ann.sees("#asked td"), "|" in await ann.sees("#asked")) == ("6 6", False)
+    assert "Add these: a, b; 6, 6" in (await ann.view(run=""))["html"]
 
 
 @pytest.mark.parametrize(("numbered", "original"), [(False, None), (True, "b")])

@@ -25,6 +25,17 @@ def reviewing(setup):
     return with_settings(setup, review_below=0.99)
 
 
+WHOLE_RUN = {"identify": 1, "sample": 5, "baseline": 1, "recall": 1, "revise": 5}
+
+
+def calls(puppet):
+    """How many calls of each step the model has answered."""
+    # The puppet also counts a recall under the name of its script.
+    return {
+        step: len(asked) for step, asked in puppet.asked.items() if asked and step != "retrieve"
+    }
+
+
 class Visitor:
     @classmethod
     async def arrive(cls, app, cookies=None):

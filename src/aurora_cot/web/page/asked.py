@@ -10,6 +10,7 @@ from aurora_cot.core.state import Turn
 from aurora_cot.nodes.begin import MAX_TEXT_CHARACTERS, MAX_TURNS, check_question
 from aurora_cot.storage.feedback import StoredRun
 from aurora_cot.web.page.files import File, check_files, named_apart
+from aurora_cot.web.page.prose import in_one_line
 
 
 class Asked(BaseModel):
@@ -44,7 +45,7 @@ class Asked(BaseModel):
 
     @property
     def title(self) -> str:
-        return self.question.strip() or self.answer_to_check or ""
+        return in_one_line(self.question.strip() or self.answer_to_check or "")
 
     def followed_by(self, run_id: str, reply: str, question: str, files: list[File]) -> "Asked":
         exchange = [

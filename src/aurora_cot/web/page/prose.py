@@ -58,6 +58,12 @@ def laid_out(text: str, claims: Sequence[Mapping[str, Any]] = ()) -> tuple[list[
     return blocks, list(unplaced)
 
 
+def in_one_line(text: str) -> str:
+    """For a list, which has no room for a table."""
+    parts = (p if isinstance(p, str) else "; ".join(map(", ".join, p)) for p in _parts(text))
+    return " ".join(" ".join(parts).split())
+
+
 def _parts(text: str) -> Iterator[str | list[list[str]]]:
     """The text between its Markdown tables, and each table's cells."""
     lines, done = text.split("\n"), 0

@@ -28,6 +28,7 @@ const otherTabs = new BroadcastChannel("aurora");
 let drawn = {};
 let furtherFiles;
 let onArrival;
+let reviewedHere;
 let following = new AbortController();
 
 function complain(error) {
@@ -83,7 +84,11 @@ function offerToAskAgain(asked) {
 function draw(drawing) {
   const focused = document.activeElement;
   const hadFocus = view.contains(focused);
+  const wasCorrecting = $("#correction textarea")?.value && reviewedHere !== place("run");
   if (drawing.html !== drawn.html) morph(view, drawing.html);
+  if (wasCorrecting && $("#origin") && !$("#review")) {
+    $("#problem").textContent = "That answer was reviewed in another tab, and that review stands.";
+  }
   if (furtherFiles.all.length && $("#further-files:empty")) furtherFiles.draw();
   if ($("#gone #again:empty") && questions.has(place("run"))) offerToAskAgain(questions.get(place("run")));
   if ($("#to-review") && "to_review" in drawing) $("#to-review").textContent = drawing.to_review || "";
@@ -162,6 +167,7 @@ function send(path, values = {}, then) {
 }
 
 function press(path, values, then) {
+  if (path.endsWith("/review")) reviewedHere = place("run");
   $("#problem").textContent = "";
   send(path, values, then);
 }
