@@ -51,7 +51,7 @@ def read_question_documents(given: object) -> list[Passage]:
 
 def passages_in(document: Document, fallback: str) -> list[Passage]:
     """Its text is read as a file's is. `fallback` is its source, if it names none."""
-    cited = cited_as(document, fallback)
+    cited = _cited_as(document, fallback)
     if stated := briefly({k: v for k, v in document.metadata.items() if k not in _CITED}):
         cited["metadata"] = stated
     try:
@@ -68,7 +68,7 @@ def passages_in(document: Document, fallback: str) -> list[Passage]:
     return passages
 
 
-def cited_as(document: Document, fallback: str) -> Passage:
+def _cited_as(document: Document, fallback: str) -> Passage:
     """A passage without text, that says where the document's passages are from."""
     metadata = document.metadata
     source = _first(document, "source", "url") or fallback

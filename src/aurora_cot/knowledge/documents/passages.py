@@ -1,5 +1,0 @@
-"""Moved to aurora_cot.documents."""
-
-from aurora_cot.documents import passages_of as cut
-
-__all__ = ["cut"]

@@ -1,1 +1,0 @@
-"""Moved to aurora_cot.documents.readers."""
