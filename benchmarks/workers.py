@@ -25,7 +25,8 @@ from benchmarks.batch_setup import add_up, row_of, write_sums
 from tests.support.scripted import ScriptedServer
 from tests.support.workers import running_workers
 
-SETTINGS = {"preset": "paper", "demonstrations": "none", "samples": 2}
+SETTINGS = {"preset": "paper", "demonstrations": "none", "samples": 2, "evidence": "never"}
+UNCHECKED = {"guess": True, "check": False}  # so that workers with a folder load no verifier
 
 
 def serving(model, home, source="none"):
@@ -39,7 +40,7 @@ def batch_through_faults(workers, folder, count, victim):
     out = folder / "answers.jsonl"
     command = [sys.executable, "-m", "aurora_cot", "batch", write_sums(folder / "sums.csv", count)]
     command += ["-o", out, "--server", workers.url, "--type", "arithmetic", "--concurrency", "24"]
-    command += [f"--{name}={value}" for name, value in SETTINGS.items()]
+    command += [f"--{name}={value}" for name, value in SETTINGS.items()] + ["--guess"]
     before = len(workers.finished())
     batch = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     try:
@@ -68,7 +69,9 @@ def pause(workers):
     client = get_sync_client(url=workers.url)
     thread = client.threads.create()["thread_id"]
     question = {"question": "What is 40 plus 2?"}
-    run = client.runs.create(thread, "aurora", input=question, context=SETTINGS)["run_id"]
+    run = client.runs.create(thread, "aurora", input=question, context=SETTINGS | UNCHECKED)[
+        "run_id"
+    ]
     assert client.runs.join(thread, run)["__interrupt__"]
     workers.wait_until(lambda: run in workers.finished())
     return thread, workers.finished()[run]
@@ -123,7 +126,7 @@ async def seconds_for(url, count):
         return time.monotonic() - began
 
 
-def rate(count, jobs=4, delay=1.0):
+def rate(count, jobs=4, delay=2.0):
     rates = []
     for size in (1, 2):
         with setting(size, jobs, delay) as (workers, model, _):
@@ -138,6 +141,6 @@ def rate(count, jobs=4, delay=1.0):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=["faults", "rate"])
-    parser.add_argument("--questions", type=int, default=80)
+    parser.add_argument("--questions", type=int, default=96)
     given = parser.parse_args()
     {"faults": faults, "rate": rate}[given.measure](given.questions)

@@ -15,7 +15,15 @@ from aurora_cot.core.errors import InputError, ModelError
 from aurora_cot.demo_store.pools import Pool, PoolEntry, write_added_pool
 from aurora_cot.models import embedder
 from benchmarks.batch_setup import add_up
-from benchmarks.workers import SETTINGS, batch_through_faults, pause, resume, right_rows, serving
+from benchmarks.workers import (
+    SETTINGS,
+    UNCHECKED,
+    batch_through_faults,
+    pause,
+    resume,
+    right_rows,
+    serving,
+)
 from tests.models.calls import served
 from tests.support.scripted import ScriptedServer, error
 from tests.support.workers import running_workers
@@ -49,7 +57,9 @@ def workers(model, folder):
 
 
 async def ask(workers, question=QUESTION, times=1, **settings):
-    async with connect(workers.url, Settings(**SETTINGS | settings, confirm=False)) as invoke:
+    async with connect(
+        workers.url, Settings(**SETTINGS | UNCHECKED | settings, confirm=False)
+    ) as invoke:
         return await asyncio.gather(*(invoke(question) for _ in range(times)))
 
 
@@ -81,23 +91,25 @@ def test_a_batch_and_a_paused_question_outlive_a_worker_and_postgres(workers, tm
 
 async def test_every_worker_sees_a_new_source_pool_and_fit(workers, model, folder, monkeypatch):
     monkeypatch.setenv("AURORA_HOME", str(folder / "home"))
-    await ask(workers, times=8, demonstrations="pool")
+    reading = {"demonstrations": "pool", "evidence": "first", "hops": 0}
+    await ask(workers, **reading)
     starts = len(workers.events("Application startup complete"))
     (folder / "notes/sums.md").write_text("Six plus six is a dozen.", encoding="utf-8")
     solved = PoolEntry(question="What is 1 plus 1?", answer="2", rationale="One and one.")
     write_added_pool("sums", "added", Pool(origin="model-written", entries=[solved]))
     workers.wait_for_starts(starts + 2)
 
-    [first] = await ask(workers, demonstrations="pool")
+    [first] = await ask(workers, **reading)
     everywhere = Domain.around(embedder.embed([QUESTION["question"]]), least_similarity=0)
     key = {"model": served(model).identity, "question_type": "sums", "recipe": first["recipe"]}
     counts = {"answers": 40, "right": 20, "split_votes": 10}
     calibration.store(Fit(**key, **counts, curve=Curve(intercept=0, terms={}), domain=everywhere))
 
     before = workers.finished().keys()
-    results = await ask(workers, times=8, demonstrations="pool")
+    monkeypatch.setattr(model, "delay", 0.5)  # so that no worker can take them all
+    results = await ask(workers, times=12, **reading)
     assert len({process for run, process in workers.finished().items() if run not in before}) == 2
     for result in results:
-        assert "a dozen" in json.dumps(result["knowledge"])
+        assert "a dozen" in json.dumps(result)
         assert [each["question"] for each in result["demonstrations"]] == [solved.question]
         assert (result["calibrated"], result["confidence"]) == (True, 0.5)

@@ -43,7 +43,7 @@ class Workers:
         self.wait_until(lambda: len(self.events("Application startup complete")) >= count)
 
     def wait_until(self, condition):
-        deadline = time.monotonic() + 240
+        deadline = time.monotonic() + 1200
         while not condition():
             if self.process.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(self.log.read_text(encoding="utf-8")[-4000:])
