@@ -1,6 +1,5 @@
 """A BERT or DeBERTa-v3 model of the hub, loaded on first use."""
 
-import json
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,13 +9,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from aurora_cot.models.embedded import sizing
 from aurora_cot.models.encoders import files
 
 if TYPE_CHECKING:
-    from tokenizers import Encoding, Tokenizer
+    import tokenizers
+
+    from aurora_cot.models.encoders.unigram import LightUnigram, Tokens
+
+    Tokenizer = tokenizers.Tokenizer | LightUnigram
 
 Text = str | tuple[str, str]
 
@@ -27,7 +31,7 @@ _MOST_THREADS = 8  # each reads a text of its own, and a long pair takes tens of
 class Reading:
     """What the model made of one text, or of one pair."""
 
-    tokens: "Encoding"
+    tokens: "tokenizers.Encoding | Tokens"
     """With each token's `offsets` in its text, and in `sequence_ids` which text that is."""
     states: dict[int, NDArray[np.float32]]
     """A row for each token, after each layer that was asked for. The first layer is 1."""
@@ -57,7 +61,7 @@ class Encoder:
 
     def labels(self) -> dict[str, int]:
         """Each label's place among the logits."""
-        return dict(json.loads((self.prepare() / "config.json").read_bytes())["label2id"])
+        return dict(orjson.loads((self.prepare() / "config.json").read_bytes())["label2id"])
 
     def load(self) -> tuple["Tokenizer", Any]:
         """The tokenizer and the session. Call it early to have them ready."""
@@ -93,7 +97,6 @@ def _read(tokenizer: "Tokenizer", session: Any, layers: Sequence[int], text: Tex
 
 def _open(folder: Path, most_tokens: int) -> tuple["Tokenizer", Any]:
     import onnxruntime
-    from tokenizers import Tokenizer
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
@@ -104,12 +107,23 @@ def _open(folder: Path, most_tokens: int) -> tuple["Tokenizer", Any]:
     options.enable_cpu_mem_arena = options.enable_mem_pattern = False
     options.log_severity_level = 4  # faults are raised, and need not be printed too
     try:
-        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        tokenizer = _open_tokenizer((folder / "tokenizer.json").read_bytes(), most_tokens)
         session = onnxruntime.InferenceSession(
             folder / "model.onnx", options, providers=["CPUExecutionProvider"]
         )
     except Exception as error:  # neither library has a narrower class for its faults
         raise files.damaged(folder, error) from error
+    return tokenizer, session
+
+
+def _open_tokenizer(content: bytes, most_tokens: int) -> "Tokenizer":
+    import tokenizers
+
+    from aurora_cot.models.encoders.unigram import LightUnigram
+
+    if (described := orjson.loads(content))["model"].get("type") == "Unigram":
+        return LightUnigram(described, most_tokens)
+    tokenizer = tokenizers.Tokenizer.from_buffer(content)
     tokenizer.no_padding()
     tokenizer.enable_truncation(most_tokens)
-    return tokenizer, session
+    return tokenizer
