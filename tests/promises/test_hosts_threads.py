@@ -57,7 +57,8 @@ def paid_for(saver, thread):
         entries += saved.checkpoint["channel_values"].get("ledger", [])
         written = (v for _, name, v in saved.pending_writes if name == "ledger")
         entries += [entry for value in written if isinstance(value, list) for entry in value]
-    return Counter(step for step, _ in {(each["step"], each["started"]) for each in entries})
+    finished = {(each["step"], each["started"]) for each in entries if not each["degraded"]}
+    return Counter(step for step, _ in finished)
 
 
 @pytest.mark.slow

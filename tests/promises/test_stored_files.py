@@ -125,11 +125,11 @@ def test_a_fit_holds_for_its_recipe_and_lapses_with_a_notice_under_another(serve
         flags = *server.flags, "--type", "arithmetic", "--json"
         return aurora("ask", "How many pens are in 9 boxes of 7?", *flags, *more)
 
-    # The two releases sampled arithmetic differently, so only one can be as today.
-    assert json.loads(ask().stdout)["calibrated"] is (release == "94830eb")
-    lapsed = ask("--temperature", 0.2)
-    assert not json.loads(lapsed.stdout)["calibrated"]
-    assert "Your calibration is not used" in lapsed.stderr and "damaged" not in lapsed.stderr
+    default, other = ask(), ask("--temperature", 0.2)
+    # The first release asked for no program beside prose, so its recipe is no longer the default.
+    assert json.loads(default.stdout)["calibrated"] is (release == "94830eb")
+    assert not json.loads(other.stdout)["calibrated"]
+    assert (default.stderr + other.stderr).count("Your calibration is not used") == 1
 
 
 @second_release
