@@ -2,7 +2,8 @@
 
 import re
 
-from aurora_cot.answers import in_digits, offered_options, parse_choices
+from aurora_cot.answers import offered_options, parse_choices
+from aurora_cot.text.numerals import in_digits
 
 _EDGE = 1500  # what is asked stands near the start or the end, around any pasted material
 _POOL_WORDS, _POOL_NUMBERS = 40, 3
