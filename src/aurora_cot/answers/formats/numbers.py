@@ -55,9 +55,10 @@ _CIRCUMSTANCE = re.compile(
     r"(?i)\b(?:after|in|for|over|per|during|within|across|among|from|on|all|the|out of|with) $"
 )
 _HEDGES = {"about", "approximately", "around", "roughly", "exactly"}
-# An aside in brackets, and the number of a step
+# An aside in brackets, the number of a step, and the sign that keeps $9/4 from being a fraction
 _NOISE = re.compile(
     r"(?i)(?<=[\w%]) \((?!or )[^()]*\)(?! ?[-+×÷/=])|\bsteps? \d+(?: and \d+)?:?|^\d\d?[.)] (?=\D)"
+    r"|[$€£](?=[\d.]+ ?/ ?\d)"
 )
 _REASON = re.compile(r"(?: (?:because|since)\b|, (?:as|not)\b|;)(?!.*\b(?:so|therefore|thus)\b)")
 _YIELDS = re.compile(
