@@ -30,6 +30,7 @@ async def verify(state: Extraction, run: Run) -> Update:
     values = elect(state, run.deps.response_format)
     if not state["checked"]:
         return {"values": values, "leaves": []}
+    values = fields.without_repeats(values)
     known = {str((leaf["path"], leaf["value"])): leaf for leaf in state.get("leaves", [])}
     leaves = []
     for path, value in fields.leaves(values):

@@ -52,7 +52,8 @@ class Schema(AnswerFormat):
         self.instruction = outline(self.schema)
         named = self.schema.get("properties", {})
         others = self.schema.get("additionalProperties") or self.schema.get("patternProperties")
-        others = others or {*self.schema.get("required", ())} - {*named}
+        self.required: list[str] = self.schema.get("required", [])
+        others = others or {*self.required} - {*named}
         self._is_record = bool(named) and not others
         self.fields: dict[str, Any] = named if self._is_record else {"": self.schema}
         """Those that can be asked for alone. Any value but a plain record is one, with no name."""
@@ -65,7 +66,7 @@ class Schema(AnswerFormat):
         """The schema of these fields alone."""
         if (key := tuple(names)) not in self._parts:
             shared = {k: v for k, v in self.schema.items() if k in ("$defs", "definitions")}
-            required = [name for name in self.schema.get("required", ()) if name in names]
+            required = [name for name in self.required if name in names]
             own = {"properties": {name: self.fields[name] for name in names}, "required": required}
             self._parts[key] = Schema({"type": "object", **own, **shared})
             self._parts[key]._known = self._known
@@ -76,7 +77,8 @@ class Schema(AnswerFormat):
         """For a server to enforce: a small model leaves out what it may, and never says null."""
         if not self._is_record:
             return self.schema
-        return or_null(self.schema, self.fields.keys() - {*self.schema.get("required", ())})
+        optional = self.fields.keys() - {*self.required}
+        return or_null(self.schema, optional) | {"required": [*self.fields]}
 
     def split(self, value: Any) -> dict[str, Any]:
         """A value, by field."""
@@ -200,7 +202,7 @@ class Schema(AnswerFormat):
 
 
 def or_null(schema: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]:
-    """A record whose fields are all required, and of which these may be null."""
+    """A record of which these fields may be null."""
     properties = dict(schema["properties"])
     for name in names:
         if "null" not in types(alternatives(rules := properties[name], schema)):
@@ -208,7 +210,7 @@ def or_null(schema: Mapping[str, Any], names: Collection[str]) -> dict[str, Any]
                 k: rules[k] for k in ("description",) if isinstance(rules, dict) and k in rules
             }
             properties[name] = {"anyOf": [rules, {"type": "null"}], **notes}
-    return {**schema, "properties": properties, "required": [*properties]}
+    return {**schema, "properties": properties}
 
 
 def reasoning_in(reply: str) -> str:

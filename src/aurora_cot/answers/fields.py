@@ -95,6 +95,15 @@ def joined(first: Any, second: Any) -> Any:
     return items
 
 
+def without_repeats(value: Any) -> Any:
+    """A name that a text gives twice is listed once. One word may be an answer, and may recur."""
+    if isinstance(value, dict):
+        return {key: without_repeats(inner) for key, inner in value.items()}
+    if isinstance(value, list) and all(isinstance(item, str) and " " in item for item in value):
+        return [*dict.fromkeys(value)]
+    return value
+
+
 def leaves(value: Any, path: Sequence[str | int] = ()) -> Iterator[tuple[Path, Any]]:
     """Each value that holds no others, with the way to it."""
     if isinstance(value, dict | list):

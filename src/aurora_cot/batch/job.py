@@ -1,6 +1,5 @@
 """What a batch's rows are asked of: a graph, its settings, and the inputs that all rows share."""
 
-import json
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -22,7 +21,7 @@ from aurora_cot.planning.plan import identification
 from aurora_cot.planning.question_types import BUILT_IN_TYPES, FALLBACK_TYPE
 from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.storage.digest import digest
-from aurora_cot.tables import Row
+from aurora_cot.tables import Row, as_list
 from aurora_cot.verifiers import entailment
 
 DEFAULT_CONCURRENCY = 4
@@ -137,8 +136,14 @@ def unattended(settings: Settings) -> Settings:
 
 def documents_in(cell: Any) -> list[Any]:
     """A list of documents, which a table's cell holds as JSON, or else the one document."""
-    if isinstance(cell, str) and cell.lstrip().startswith(("[", "{")):
-        with suppress(ValueError, RecursionError):
-            parsed = json.loads(cell)
-            cell = parsed if isinstance(parsed, list) or "text" in parsed else cell
+    parsed = as_list(cell) if isinstance(cell, str) else None
+    items = parsed if isinstance(parsed, list) else [parsed]
+    # A list of records with no text, such as a tool's result, is one document of JSON.
+    if all(map(_is_document, items)):
+        cell = items
     return list(cell) if isinstance(cell, list | tuple) else [cell] if cell else []
+
+
+def _is_document(item: object) -> bool:
+    has_text = isinstance(item, dict) and ("text" in item or "page_content" in item)
+    return has_text or isinstance(item, str)

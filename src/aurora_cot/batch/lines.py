@@ -44,7 +44,7 @@ class JsonLines:
         keys = _free_names(result, theirs, "aurora_")
         ours = {keys[key]: value for key, value in result.items()}
         record = {"row": row.number, **theirs, "question": row.question, **ours}
-        return _encode(json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n")
+        return json_line(record)
 
 
 class CsvLines:
@@ -53,9 +53,8 @@ class CsvLines:
         keys = [*_CSV_RESULT, *(f"answer.{name}" for name in fields)]
         self._ours = _free_names(keys, self._theirs.values(), "aurora_")
         # Without the byte order mark, Excel reads UTF-8 as the local code page.
-        self.header = _encode(
-            "\ufeff" + _csv(["row", *self._theirs.values(), "question", *self._ours.values()])
-        )
+        headings = ["row", *self._theirs.values(), "question", *self._ours.values()]
+        self.header = "\ufeff".encode() + csv_line(headings)
 
     def keep_columns(self, header: bytes) -> None:
         """Write under an output's existing header, which lacks any column added since."""
@@ -76,7 +75,7 @@ class CsvLines:
         if isinstance(value := result.get("answer_value"), dict):
             flat |= {f"answer.{name}": part for name, part in value.items()}
         theirs = map(row.columns.get, self._theirs)
-        return _encode(_csv([row.number, *theirs, row.question, *map(flat.get, self._ours)]))
+        return csv_line([row.number, *theirs, row.question, *map(flat.get, self._ours)])
 
 
 def line_format(out: Path, headings: Iterable[str], fields: Iterable[str]) -> JsonLines | CsvLines:
@@ -118,10 +117,14 @@ def _free_names(headings: Iterable[str], taken: Iterable[str], prefix: str) -> d
     return names
 
 
-def _csv(values: Iterable[Any]) -> str:
+def json_line(record: Mapping[str, Any]) -> bytes:
+    return _encode(json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n")
+
+
+def csv_line(values: Iterable[Any]) -> bytes:
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_ALL).writerow(map(_cell, values))
-    return text.getvalue()
+    return _encode(text.getvalue())
 
 
 def _cell(value: Any) -> str:

@@ -15,8 +15,9 @@ from typing import Any, BinaryIO
 from aurora_cot.batch.identity import conflicts
 from aurora_cot.batch.journal import END, Journal, journal_path
 from aurora_cot.core.errors import AuroraError, InputError
+from aurora_cot.storage.private import private_file
 
-_WAY_OUT = "name another output, or pass --overwrite to start over"
+WAY_OUT = "name another output, or pass --overwrite to start over"
 _DAMAGED = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
 
 
@@ -60,20 +61,27 @@ def open_output(
 
     `extends` tells whether today's input is an earlier one with rows added.
     """
-    if not out.parent.is_dir() or out.is_dir():
-        raise InputError(f"Cannot write {out}: name a file in a folder that exists.")
     identity = json.loads(json.dumps(identity))
     path = out.resolve()
+    if not overwrite and path.is_file() and not journal_path(path).exists():
+        _check_is_empty(path)
+    with journal_for(out, overwrite) as journal:
+        if overwrite or not path.exists() or not _can_go_on(path, journal, identity, extends):
+            path.unlink(missing_ok=True)
+            journal.start_over(identity, header)
+            private_file(path)
+        with path.open("r+b") as file:
+            yield Output(file, journal)
+
+
+@contextmanager
+def journal_for(out: Path, overwrite: bool) -> Iterator[Journal]:
+    """An output's journal, locked. A fault of the disk while it is open is put into words."""
+    if not out.parent.is_dir() or out.is_dir():
+        raise InputError(f"Cannot write {out}: name a file in a folder that exists.")
     try:
-        if not overwrite and not journal_path(path).exists():
-            _check_is_empty(path)
-        with closing(_open_journal(path, overwrite)) as journal:
-            if overwrite or not path.exists() or not _can_go_on(path, journal, identity, extends):
-                path.unlink(missing_ok=True)
-                journal.start_over(identity, header)
-                path.touch()
-            with path.open("r+b") as file:
-                yield Output(file, journal)
+        with closing(_open_journal(out.resolve(), overwrite)) as journal:
+            yield journal
     except (OSError, sqlite3.Error) as error:
         raise _explain(out, error) from error
 
@@ -102,7 +110,7 @@ def _can_go_on(
     if (differences := conflicts(earlier, identity)) and answered:
         raise InputError(
             f"{out} was made from other input or settings ({'; '.join(differences[:4])}); "
-            f"{_WAY_OUT}."
+            f"{WAY_OUT}."
         )
     _check_is_unchanged(out, journal)
     if grown:
@@ -112,7 +120,7 @@ def _can_go_on(
 
 def _check_is_empty(out: Path) -> None:
     if out.exists() and out.stat().st_size:
-        raise InputError(f"{out} exists, and no journal beside it says what made it; {_WAY_OUT}.")
+        raise InputError(f"{out} exists, and no journal beside it says what made it; {WAY_OUT}.")
 
 
 def _check_is_unchanged(out: Path, journal: Journal) -> None:
@@ -136,7 +144,7 @@ def _explain(out: Path, error: OSError | sqlite3.Error) -> AuroraError:
     if code == sqlite3.SQLITE_BUSY:
         return InputError(f"Another batch is writing {out}; wait for it, or name another output.")
     if code in _DAMAGED:
-        return InputError(f"{journal_path(out)} is damaged; delete it, and {_WAY_OUT}.")
+        return InputError(f"{journal_path(out)} is damaged; delete it, and {WAY_OUT}.")
     cause = error.strerror if isinstance(error, OSError) else error
     return AuroraError(
         f"Cannot write {out} ({cause}); see that its disk has room, its folder is writable and "

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from aurora_cot.batch.identity import changes
-from aurora_cot.batch.journal import Status
+from aurora_cot.batch.journal import Journal, Status
 from aurora_cot.batch.lines import CsvLines, JsonLines, line_format, read_output
 from aurora_cot.batch.output import Output, open_output
 from aurora_cot.core.errors import AuroraError, InputError, ModelError
@@ -21,7 +21,7 @@ from aurora_cot.runtime import progress
 from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.tables import Row
 
-__all__ = ["Ask", "Engine", "Summary", "read_output", "run_batch"]
+__all__ = ["Ask", "BatchRun", "Engine", "Summary", "read_output", "run_batch"]
 
 MAX_FAILURES_IN_A_ROW = 10
 
@@ -93,9 +93,10 @@ async def run_batch(
         extends = questions.begin_with if may_grow else lambda _: False
         with open_output(out, identity, lines.header, overwrite, extends) as output:
             lines.keep_columns(next(output.journal.lines()))
-            run = _Run(questions, ask, output, lines, redo_degraded, token_budget)
+            positions, journal = range(1, questions.count + 1), output.journal
+            run = BatchRun(positions, questions, ask, journal, lines, redo_degraded, token_budget)
             run.note_changes(output.journal.identity() or {}, identity)
-            return await run.finish(concurrency, start, description)
+            return await run.finish(concurrency, start, description, "question", output)
 
 
 class _Questions:
@@ -133,27 +134,30 @@ class _Questions:
         return (Row(**json.loads(line)) for line in self._spool)
 
 
-class _Run:
+class BatchRun:
+    """Asks each row that the journal lacks at its position, and records the result there."""
+
     def __init__(
         self,
-        questions: _Questions,
+        positions: Sequence[int],
+        rows: Iterable[Row],
         ask: Ask,
-        output: Output,
+        journal: Journal,
         lines: JsonLines | CsvLines,
         redo_degraded: bool,
         token_budget: int | None,
     ) -> None:
-        self._questions = questions
+        self._positions = positions
+        self._rows = rows
         self._ask = ask
-        self._output = output
-        self._journal = output.journal
-        self._identity = output.journal.identity() or {}
+        self._journal = journal
+        self._identity = journal.identity() or {}
         self._lines = lines
         self._token_budget = token_budget
         self._kept: tuple[Status, ...] = ("done",) if redo_degraded else ("done", "degraded")
         self._tokens = self._journal.tokens()
         self._answered = self._journal.count("done", "degraded")
-        self._to_ask = questions.count - self._journal.count(*self._kept)
+        self._to_ask = len(positions) - journal.count(*self._kept)
         self._failures_in_a_row = 0
         self._stopped: str | None = None
         self._over_budget = False
@@ -170,27 +174,38 @@ class _Run:
             )
 
     async def finish(
-        self, concurrency: int, start: Callable[[], Awaitable[Engine]] | None, description: str
+        self,
+        concurrency: int,
+        start: Callable[[], Awaitable[Engine]] | None,
+        description: str,
+        unit: str,
+        output: Output | None = None,
     ) -> Summary:
-        total = self._questions.count
-        first = next((p for p in range(1, total + 1) if self._is_wanted(p)), total + 1)
+        """An `output` is kept up with the journal as the rows finish."""
+        total = len(self._positions)
         if kept := total - self._to_ask:
             progress.notice(f"Keeping {kept:,} of {total:,} rows from an earlier run.")
-        self._output.rewind(first)
+        if output:
+            output.rewind(next(filter(self._is_wanted, self._positions), total + 1))
         wanted, began = self._to_ask, time.monotonic()
         try:
             if start and wanted and self._may_go_on():
                 engine = await start()
                 self._note_weights(engine.weights)
                 concurrency, began = engine.concurrency, time.monotonic()
-            with progress.bar(description, self._to_ask, "question") as bar:
-                await self._ask_all(concurrency, bar)
+            with progress.bar(description, self._to_ask, unit) as bar:
+                await self._ask_all(concurrency, bar, output)
         except ModelError as error:
             self._stopped = str(error)
         finally:
-            self._output.write_up_to()
-        count = self._journal.count
-        done, failed, degraded = count("done", "degraded"), count("failed"), count("degraded")
+            if output:
+                output.write_up_to()
+        count = Counter(map(self._journal.status, self._positions))
+        done, failed, degraded = (
+            count["done"] + count["degraded"],
+            count["failed"],
+            count["degraded"],
+        )
         return Summary(
             *(done, failed, degraded, total - done - failed, self._tokens, self._stopped),
             over_budget=self._over_budget,
@@ -211,8 +226,9 @@ class _Run:
     def _is_wanted(self, position: int) -> bool:
         return self._journal.status(position) not in self._kept
 
-    async def _ask_all(self, concurrency: int, bar: Any) -> None:
-        wanted = ((p, row) for p, row in enumerate(self._questions, 1) if self._is_wanted(p))
+    async def _ask_all(self, concurrency: int, bar: Any, output: Output | None) -> None:
+        placed = zip(self._positions, self._rows, strict=True)
+        wanted = ((position, row) for position, row in placed if self._is_wanted(position))
         upcoming = next(wanted, None)
         running: dict[asyncio.Task[None], int] = {}
         try:
@@ -222,7 +238,8 @@ class _Run:
                     upcoming = next(wanted, None)
                 if not running:
                     return
-                self._output.write_up_to(min(running.values()))
+                if output:
+                    output.write_up_to(min(running.values()))
                 finished, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
                 for task in finished:
                     task.result()

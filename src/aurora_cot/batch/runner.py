@@ -34,6 +34,10 @@ class Runner:
         settings = job.settings.model_dump(mode="json")
         return {"server": remote.check_address(self.server), "settings": settings} | shared
 
+    async def start(self, job: Job) -> Engine:
+        await job.start()
+        return Engine(self.concurrency or job.concurrency(), job.deps.model.weights)
+
     async def run(
         self,
         rows: Callable[[], Iterable[Row]],
@@ -45,11 +49,6 @@ class Runner:
         may_grow: bool = False,
     ) -> Summary:
         """`identity` is the job's description, for a caller who has it already."""
-
-        async def start() -> Engine:
-            await job.start()
-            return Engine(self.concurrency or job.concurrency(), job.deps.model.weights)
-
         identity = identity or await self.describe(job)
         async with AsyncExitStack() as stack:
             invoke: remote.Invoke = job.invoke
@@ -62,7 +61,7 @@ class Runner:
                 out,
                 identity=identity,
                 concurrency=self.concurrency or DEFAULT_CONCURRENCY,
-                start=None if self.server else start,
+                start=None if self.server else lambda: self.start(job),
                 redo_degraded=self.redo_degraded,
                 token_budget=self.token_budget,
                 overwrite=self.overwrite,

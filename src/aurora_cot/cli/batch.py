@@ -85,7 +85,7 @@ def table_options(command: Command) -> Command:
     return _with(_TABLE_OPTIONS, with_table)
 
 
-def runner_options(command: Command) -> Command:
+def runner_options(command: Command, *, server: bool = True) -> Command:
     """Add the flags on how a batch is run. The command is called with `runner`.
 
     It goes above `setup_options`.
@@ -96,14 +96,14 @@ def runner_options(command: Command) -> Command:
         from aurora_cot.batch.runner import Runner
 
         names = ("concurrency", "redo_degraded", "overwrite", "server")
-        given = {name: flags.pop(name) for name in names}
+        given = {name: flags.pop(name, None) for name in names}
         if given["server"] is not None:
             _refuse_what_a_server_binds(click.get_current_context())
             flags["sources"] = ("none",)  # or this side would announce Wikipedia
         runner = Runner(token_budget=flags.pop("total_token_budget"), **given)
         return command(runner=runner, **flags)
 
-    return _with(_RUNNER_OPTIONS, with_runner)
+    return _with(_RUNNER_OPTIONS if server else _RUNNER_OPTIONS[:-1], with_runner)
 
 
 def job_of(
@@ -124,11 +124,13 @@ def resume_hint(runner: "Runner") -> str:
     return f"Run the same command{' without --overwrite' if runner.overwrite else ''} to go on."
 
 
-def report(summary: "Summary", out: Path, runner: "Runner") -> None:
+def report(
+    summary: "Summary", out: Path, runner: "Runner", rows: str = "questions answered"
+) -> None:
     """Say how a batch stands, and what to do about the rest."""
     total = summary.done + summary.failed + summary.left
     tokens = "tokens unknown" if summary.tokens is None else f"{summary.tokens:,} tokens"
-    say(f"{summary.done:,} of {total:,} questions answered in {out} ({tokens}).")
+    say(f"{summary.done:,} of {total:,} {rows} in {out} ({tokens}).")
     if reasons := summary.unanswered:
         listed = ", ".join(f"{n:,} {why.replace('_', ' ')}" for why, n in reasons.items())
         say(f"Of the {summary.asked:,} just asked, some give no answer but a reason: {listed}.")
