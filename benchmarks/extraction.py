@@ -61,7 +61,9 @@ def is_right(field: str, value: Any, gold: Any) -> bool:
         return bool(stated) and stated[0].unit != "" and stated[0].follows_from(wanted[0])
     ours, theirs = (terms(str(each).replace(".", "")) for each in (value, gold))
     if field == "parties":  # a legal form may be spelt otherwise, or left out
-        return bool(ours) and ({*theirs[:-1]} or {*theirs}) <= {*ours} and len(ours) < len(theirs) + 3
+        return (
+            bool(ours) and ({*theirs[:-1]} or {*theirs}) <= {*ours} and len(ours) < len(theirs) + 3
+        )
     return {*theirs} <= {*ours}
 
 
@@ -95,7 +97,9 @@ async def by_graph(graph: Graph, documents: list[Any]) -> Record:
 
 async def by_one_call(graph: Graph, documents: list[Any]) -> Record:
     text = "\n\n".join(each["text"] for each in documents)
-    request = Request("json", [HumanMessage(f"{text}\n\n{REQUEST}")], schema=Contract.model_json_schema())
+    request = Request(
+        "json", [HumanMessage(f"{text}\n\n{REQUEST}")], schema=Contract.model_json_schema()
+    )
     try:
         reply = await dependencies_of(graph).model.ask(request, {})
     except PromptTooLong:
@@ -157,7 +161,9 @@ def main() -> None:
 @click.option("--split", type=click.Choice(["tune", "report"]), default="report")
 @click.option("--limit", type=click.IntRange(1), help="Only so many contracts.")
 @click.option("--one-call", default=0, help="On how many of them the one call is made too.")
-def contracts(folder: Path, results: Path, model: str, split: str, limit: int, one_call: int) -> None:
+def contracts(
+    folder: Path, results: Path, model: str, split: str, limit: int, one_call: int
+) -> None:
     every = map(json.loads, (folder / "nda.jsonl").read_text("utf-8").splitlines())
     golds = [gold for gold in every if split_of(gold["file"]) == split][:limit]
     graph = build_graph(model, response_format=Contract)
@@ -203,7 +209,9 @@ def diary(items: int, pages: int) -> tuple[list[str], list[Record]]:
     lines = [pick.choice(CHORES).format(pick.choice(THINGS)) for _ in range(28 * pages)]
     for guest in guests:
         lines.insert(pick.randrange(len(lines)), pick.choice(COMING).format(guest))
-    return guests, [{"text": " ".join(lines[n : n + 5]), "title": "notes"} for n in range(0, len(lines), 5)]
+    return guests, [
+        {"text": " ".join(lines[n : n + 5]), "title": "notes"} for n in range(0, len(lines), 5)
+    ]
 
 
 @main.command()

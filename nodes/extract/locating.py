@@ -44,22 +44,27 @@ def may_be_worked_out(value: object, text: str) -> bool:
     if not isinstance(value, str):
         return len(quantities(text)) > 1
     years = {moment.year for moment in moments(text) if moment.year}
-    reached = (m.year in years or (years and _has_long_span(text)) for m in moments(value))
-    return any(reached)
+    if any(quantity.unit in ("month", "year") for quantity in quantities(text)):
+        return bool(years)
+    return any(moment.year in years for moment in moments(value))
 
 
 def with_year_mended(value: object, text: str) -> object:
-    """A small model copies a date's day, and writes the year that it was trained in."""
-    dated = [m for m in moments(value) if m.iso == value] if isinstance(value, str) else []
-    if not (dated and dated[0].year and dated[0].day) or _has_long_span(text):
+    """A small model copies a date's day, and writes a year of its own.
+
+    A date stays if the text names its year, or a span of years that leads to it.
+    """
+    date = next((m for m in moments(str(value)) if m.iso == value), None)
+    if not (date and date.year and date.day) or str(date.year) in text:
         return value
-    day = dated[0].month, dated[0].day
-    same_day = {m.iso for m in moments(text) if m.year and (m.month, m.day) == day}
-    return same_day.pop() if len(same_day) == 1 and str(dated[0].year) not in text else value
-
-
-def _has_long_span(text: str) -> bool:
-    return any(quantity.unit in ("month", "year") for quantity in quantities(text))
+    day = date.month, date.day
+    same_day = {m.iso: m.year for m in moments(text) if m.year and (m.month, m.day) == day}
+    if len(same_day) != 1:
+        return value
+    [(stated, year)] = same_day.items()
+    apart = Quantity(0, 0, Decimal(abs(date.year - year)), "year")
+    is_reached = any(apart.follows_from(each) for each in quantities(text) if each.unit)
+    return value if is_reached else stated
 
 
 def _places(figure: Figure, text: str) -> list[Span]:

@@ -50,7 +50,7 @@ Its JSON cannot be used ({fault}). Write the JSON again, keeping to what the att
 )
 
 _AT_ONCE = "Reply with the JSON alone, on one line."
-_AGAIN = "An earlier attempt went wrong. {}\nSay in a sentence what the text gives, then the JSON."
+_WITH_REASON = "Say in a sentence what the text gives, then the JSON."
 
 
 async def sample(task: Task, run: Run) -> Update:
@@ -91,12 +91,13 @@ async def fill(task: Task, run: Run) -> Update:
 async def _read(task: Task, run: Run, model: Model | None = None) -> Filling:
     """A text that is too long to read, or to write out, is taken in halves."""
     filling, part, passages = task["filling"], _part(task, run), task["passages"]
-    # A second attempt, like an answer with no text to copy from, is worth its reasoning.
-    at_once = task["checked"] and "doubt" not in filling
+    # A second attempt is worth its reasoning, but the embedded model's only wanders.
+    at_once = task["checked"] and ("doubt" not in filling or run.deps.model.is_embedded)
+    doubt = f"An earlier attempt went wrong. {filling['doubt']}\n" if "doubt" in filling else ""
     greedy = not task["repeat"] and (task["checked"] or model or run.plan.stop_early)
     try:
         reply = await run.ask(
-            _prompt(task, run, _AT_ONCE if at_once else _AGAIN.format(filling.get("doubt"))),
+            _prompt(task, run, doubt + (_AT_ONCE if at_once else _WITH_REASON)),
             instructed=True,
             model=model,
             temperature=0 if greedy else run.plan.temperature,

@@ -19,7 +19,7 @@ from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.text.dates import moments
 from aurora_cot.text.words import terms
 from aurora_cot.verifiers import Claim
-from aurora_cot.verifiers.base import read_findings
+from aurora_cot.verifiers.base import ELLIPSIS, read_findings
 from aurora_cot.verifiers.local import LocalVerifier
 
 _OPPOSITE: dict[Verdict, Verdict] = {"supported": "contradicted", "contradicted": "supported"}
@@ -51,6 +51,7 @@ class _Field:
     def __init__(self, path: Path, values: dict[str, Any], state: Extraction, run: Run) -> None:
         schema: Schema = run.deps.response_format
         self.path, self.run, self.instructions = path, run, state["instructions"]
+        self.checks = run.plan.check or run.plan.sources_only
         self.meaning = schema.meaning(path)
         self.readings = deciding(state, str(path[0]))
         read = sorted({number for reading in self.readings for number in reading["passages"]})
@@ -93,26 +94,44 @@ class _Field:
 
     async def _chosen(self, value: Any) -> Leaf:
         is_weak = self.run.deps.model.is_embedded and self.readings[0]["purpose"] != "escalate"
-        if is_weak and not self.in_list:
-            value = await in_thread(lambda: self._scored(value))
+        if is_weak and not self.in_list and self.checks:
+            choice = await in_thread(lambda: self._scored(value))
+            if choice.value is not None:
+                return self._leaf(choice)
+            if isinstance(value, bool):
+                return self._leaf(choice._replace(value=None if self.meaning.nullable else False))
         leaf = await self._read(value, str(value), self.passages)
-        if leaf["verdict"] != "contradicted":
-            # Only one's own sources have to speak of it: a label for a message is a judgment.
-            silent = isinstance(value, bool) and not leaf["quote"] and self.run.plan.sources_only
-            return leaf | {"unfounded": silent and self.meaning.nullable}
-        rivals = [each for each in self.meaning.labels or (True, False) if each != value]
-        read = (self._read(each, str(each), self.passages) for each in rivals[:_MOST_RIVALS])
-        best = max(await asyncio.gather(*read), key=lambda rival: rival["score"], default=leaf)
-        if best["verdict"] == "supported":
-            return leaf | {"instead": best}
-        return leaf | {"verdict": "unsupported", "unfounded": False}
+        if leaf["verdict"] == "contradicted":
+            rivals = [each for each in self.meaning.labels or (True, False) if each != value]
+            read = (self._read(each, str(each), self.passages) for each in rivals[:_MOST_RIVALS])
+            best = max(await asyncio.gather(*read), key=lambda rival: rival["score"], default=leaf)
+            if best["verdict"] == "supported":
+                return leaf | {"instead": best}
+            leaf |= {"verdict": "unsupported", "unfounded": False}
+        if leaf["verdict"] == "unsupported" and self.checks and not self.run.deps.verifier:
+            # A label is a judgment, whose word need not stand in the text as the verifier expects.
+            choice = await in_thread(lambda: self._scored(value))
+            if choice.value == value:
+                return self._leaf(choice)
+        silent = isinstance(value, bool) and not leaf["quote"] and leaf["verdict"] != "supported"
+        return leaf | {"unfounded": silent and self.meaning.nullable and self.run.plan.sources_only}
 
-    def _scored(self, written: Any) -> Any:
-        texts = [passage["text"] for passage in self.passages]
-        if not isinstance(written, bool):
-            chosen = options.label(self._subjects()[-1], self.meaning.labels, texts)
-            return written if chosen is None else chosen
-        return bool(options.flag(self._claims(True, "")[0], texts))
+    def _scored(self, written: Any) -> options.Choice:
+        if isinstance(written, bool):
+            return options.flag(self._claims(True, "")[0], self.passages)
+        return options.label(self._subjects()[-1], self.meaning.labels, self.passages)
+
+    def _leaf(self, choice: options.Choice) -> Leaf:
+        return Leaf(
+            path=self.path,
+            claim=f"{self._subjects()[0]}: {json.dumps(choice.value, ensure_ascii=False)}",
+            value=choice.value,
+            verdict="supported" if choice.passage else "unsupported",
+            score=round(float(choice.score), 4),
+            quote=choice.passage["quote"] if choice.passage else None,
+            passage=choice.passage,
+            unfounded=False,
+        )
 
     async def _read(
         self, value: Any, words: str, passages: Sequence[Passage], stands: float | None = None
@@ -135,7 +154,7 @@ class _Field:
             value=value,
             verdict=verdict,
             score=round(score, 4),
-            quote=found["quote"],
+            quote=found["quote"] and found["quote"].partition(ELLIPSIS)[0],
             passage=found["passage"],
             unfounded=verdict == "contradicted",
         )
@@ -144,9 +163,9 @@ class _Field:
         async def ask(prompt: str) -> str:
             return (await self.run.ask(prompt)).text
 
-        claims, plan = [Claim(text) for text in texts], self.run.plan
+        claims = [Claim(text) for text in texts]
         findings: object = [{"verdict": "unsupported"}] * len(claims)
-        if plan.check or plan.sources_only:
+        if self.checks:
             findings = await (self.run.deps.verifier or LocalVerifier()).verify(
                 claims, passages, ask
             )
@@ -154,13 +173,12 @@ class _Field:
 
     def _claims(self, value: Any, words: str) -> list[str]:
         """A flag's claim is that it is true."""
-        whose = f"{self.owner}: " if self.owner else ""
+        whose = f"{self.owner} - " if self.owner else ""
         if isinstance(value, bool):
             return [f"{whose}{self.meaning.description or self.meaning.name.capitalize()}."]
         if fields.is_prose(value) and value.endswith("."):
             return [value]
-        verb = "include" if isinstance(self.path[-1], int) else "is"
-        return [f"{whose}{subject} {verb} {words}." for subject in self._subjects()]
+        return [f"{whose}{subject}: {words}" for subject in self._subjects()]
 
     def _subjects(self) -> list[str]:
         return [*filter(None, [self.meaning.description, f"The {self.meaning.name or 'answer'}"])]
@@ -179,4 +197,4 @@ class _Field:
         if not isinstance(value, str) or moments(value):
             worked_out = locating.may_be_worked_out(value, f"{instructions}\n{text}")
             return self.run.plan.sources_only or not worked_out
-        return self.in_list or not options.flag(leaf["claim"], [p["text"] for p in self.passages])
+        return self.in_list or not options.flag(leaf["claim"], self.passages).value

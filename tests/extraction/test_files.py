@@ -24,7 +24,9 @@ def reads(prompt):
     tenant = re.search(r"The tenant is (.+?)\.", prompt)
     rent = re.search(r"\$(\d+)", prompt)
     start = "2031-03-01" if "1 March 2031" in prompt else None
-    return json.dumps({"tenant": tenant and tenant[1], "rent": rent and int(rent[1]), "start": start})
+    return json.dumps(
+        {"tenant": tenant and tenant[1], "rent": rent and int(rent[1]), "start": start}
+    )
 
 
 @pytest.fixture
@@ -36,7 +38,9 @@ def reader():
 def leases(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("leases").mkdir()
-    Path("leases/a.txt").write_text("The tenant is Ana Roy. The rent is $900. The start is 1 March 2031.")
+    Path("leases/a.txt").write_text(
+        "The tenant is Ana Roy. The rent is $900. The start is 1 March 2031."
+    )
     Path("leases/b.txt").write_text("The tenant is Bo Lund. The rent is $750.")
 
 
@@ -107,7 +111,11 @@ def test_a_workbook_has_typed_cells_their_quotes_and_a_colour_for_doubt(reader):
     extract("leases", "rows.xlsx", fields=FIELDS, model=reader, verifier=Doubts())
     book = openpyxl.load_workbook("rows.xlsx")
     values = book["Values"]
-    assert [cell.value for cell in values[2][1:4]] == ["Ana Roy", 900, datetime.datetime(2031, 3, 1)]
+    assert [cell.value for cell in values[2][1:4]] == [
+        "Ana Roy",
+        900,
+        datetime.datetime(2031, 3, 1),
+    ]
     assert "The rent is $900." in values["C2"].comment.text
     assert (values["C2"].fill.fill_type, values["C3"].fill.fill_type) == (None, "solid")
     assert book["Quotes"]["F3"].value == "The rent is $900."

@@ -10,17 +10,15 @@ from typing import Any
 
 from aurora_cot.core.errors import AuroraError, InputError
 from aurora_cot.core.settings import Settings
-from aurora_cot.demo_store.pools import added_pool_files
 from aurora_cot.graph.builder import Graph, dependencies_of
-from aurora_cot.graph.description import describe
 from aurora_cot.graph.wiring import wire
 from aurora_cot.knowledge.documents import folder_digest
 from aurora_cot.models import embedder
+from aurora_cot.nodes.fingerprint import describe
 from aurora_cot.nodes.run import Dependencies, Inquiry
 from aurora_cot.planning.plan import identification
-from aurora_cot.planning.question_types import BUILT_IN_TYPES, FALLBACK_TYPE
+from aurora_cot.planning.question_types import FALLBACK_TYPE
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.storage.digest import digest
 from aurora_cot.tables import Row, as_list
 from aurora_cot.verifiers import entailment
 
@@ -75,7 +73,7 @@ class Job:
         described = describe(self.deps)
         folders = filter(Path.is_absolute, map(Path, described["sources"]))
         documents = {str(root): folder_digest(root) for root in folders}
-        return described | {"own": self._own(), "documents": documents}
+        return described | {"documents": documents}
 
     async def start(self) -> None:
         """Load all that is loaded once, so that the first questions are not charged for it."""
@@ -109,24 +107,6 @@ class Job:
             deps.sources.prepare()
             if settings.check is not False and deps.verifier is None:
                 entailment.entailment([("It is ready.", "It is ready.")])
-
-    def _own(self) -> dict[str, dict[str, str]]:
-        deps = self.deps
-        prompts = {n: text for n, text in deps.prompts.items() if text != deps.default_prompts[n]}
-        types = {n: kind for n, kind in deps.types.items() if kind != BUILT_IN_TYPES.get(n)}
-        pools = {
-            name: [path.read_bytes().hex() for path in paths]
-            for name, kind in deps.types.items()
-            if (paths := [*filter(None, [kind.pool]), *added_pool_files(name)])
-        }
-        return {
-            "prompts": {name: digest(text) for name, text in prompts.items()},
-            "types": {
-                name: digest(kind.model_dump(mode="json", exclude={"pool"}, exclude_defaults=True))
-                for name, kind in types.items()
-            },
-            "pools": {name: digest(files) for name, files in pools.items()},
-        }
 
 
 def unattended(settings: Settings) -> Settings:

@@ -218,7 +218,7 @@ class BatchRun:
     def _note_weights(self, weights: str | None) -> None:
         if not weights:
             return
-        if self._answered:  # release 0.1 recorded none
+        if self._answered:
             self.note_changes({"weights": None} | self._identity, {"weights": weights})
         else:
             self._journal.amend(self._identity | {"weights": weights})

@@ -16,6 +16,7 @@ _COMMANDS = {
     "ask": ("ask", "Answer one question."),
     "resume": ("resume", "Go on with a paused, stopped or failed run."),
     "check": ("check", "Check an answer, or a file of them, claim by claim."),
+    "extract": ("extract", "Fill a spreadsheet from documents, with a quote behind each cell."),
     "batch": ("batch", "Answer a file of questions."),
     "eval": ("evaluate", "Measure accuracy and cost on questions with known answers."),
     "feedback": ("feedback", "Print people's verdicts as examples to calibrate on."),
