@@ -39,9 +39,9 @@ def leases(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("leases").mkdir()
     Path("leases/a.txt").write_text(
-        "The tenant is Ana Roy. The rent is $900. The start is 1 March 2031."
+        "The tenant is Ana Roy. The rent is $900. The start is 1 March 2031.", encoding="utf-8"
     )
-    Path("leases/b.txt").write_text("The tenant is Bo Lund. The rent is $750.")
+    Path("leases/b.txt").write_text("The tenant is Bo Lund. The rent is $750.", encoding="utf-8")
 
 
 def test_a_row_a_file_has_its_values_and_their_quotes(reader):
@@ -55,12 +55,14 @@ def test_a_row_a_file_has_its_values_and_their_quotes(reader):
 def test_a_second_run_does_only_new_or_changed_files(reader):
     extract("leases", "leases/rows.jsonl", fields=FIELDS, model=reader)
     reader.calls.clear()
-    Path("leases/a.txt").write_text("The tenant is Cy Holt.")
-    Path("leases/0.txt").write_text("The tenant is Di Marsh.")
+    Path("leases/a.txt").write_text("The tenant is Cy Holt.", encoding="utf-8")
+    Path("leases/0.txt").write_text("The tenant is Di Marsh.", encoding="utf-8")
     rows = extract("leases", "leases/rows.jsonl", fields=FIELDS, model=reader)
     assert [row["answer_value"]["tenant"] for row in rows] == ["Di Marsh", "Cy Holt", "Bo Lund"]
     assert len(reader.calls) == 2
-    assert [*map(json.loads, Path("leases/rows.jsonl").read_text().splitlines())] == rows
+    assert [
+        *map(json.loads, Path("leases/rows.jsonl").read_text(encoding="utf-8").splitlines())
+    ] == rows
 
 
 def test_a_run_that_was_stopped_keeps_its_rows_and_goes_on(reader):
@@ -82,7 +84,7 @@ def test_a_bad_file_is_a_row_that_names_its_cause(reader):
 
 def test_a_reviewers_edits_are_never_written_over(reader):
     extract("leases", "rows.csv", fields=FIELDS, model=reader)
-    Path("rows.csv").write_text("mended by hand")
+    Path("rows.csv").write_text("mended by hand", encoding="utf-8")
     with pytest.raises(InputError, match="rename it"):
         extract("leases", "rows.csv", fields=FIELDS, model=reader)
     assert Path("rows.csv").rename("mended.csv").read_text() == "mended by hand"
@@ -119,13 +121,13 @@ def test_a_workbook_has_typed_cells_their_quotes_and_a_colour_for_doubt(reader):
     assert "The rent is $900." in values["C2"].comment.text
     assert (values["C2"].fill.fill_type, values["C3"].fill.fill_type) == (None, "solid")
     assert book["Quotes"]["F3"].value == "The rent is $900."
-    page = Path("rows.xlsx.review.html").read_text()
+    page = Path("rows.xlsx.review.html").read_text(encoding="utf-8")
     assert page.index("<mark>$750</mark>") < page.index("<mark>$900</mark>")
 
 
 @pytest.mark.parametrize("name", ["=SUM(A1) <b>Ltd", "@SUM(A1) <b>Ltd"])
 def test_a_documents_text_stays_text(reader, name):
-    Path("=a.txt").write_text(f"The tenant is {name}.")
+    Path("=a.txt").write_text(f"The tenant is {name}.", encoding="utf-8")
     for out in ("rows.xlsx", "rows.csv"):
         extract("=a.txt", out, fields=FIELDS, model=reader)
     book = openpyxl.load_workbook("rows.xlsx")
@@ -133,7 +135,7 @@ def test_a_documents_text_stays_text(reader, name):
     assert not [c for sheet in book for row in sheet for c in row if c.data_type == "f"]
     with Path("rows.csv").open(encoding="utf-8-sig") as file:
         assert next(csv.DictReader(file))["answer.tenant"] == f"'{name}"
-    assert "<b>" not in Path("rows.csv.review.html").read_text()
+    assert "<b>" not in Path("rows.csv.review.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
