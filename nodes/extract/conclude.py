@@ -128,7 +128,9 @@ def _pruned(
         elif not cut:
             kept.append(leaf)
         elif isinstance(cut[-1], int):
-            run.warn(f"An item was left out, as the text does not bear it out: {leaf['claim']}")
+            run.warn(
+                f"“{leaf['value']}” was left out of its list, as the text does not bear it out."
+            )
             values, gone = without, cut
             kept = [_moved_up(each, cut) for each in kept if each["path"][: len(cut)] != cut]
         else:
@@ -197,7 +199,7 @@ def _findings(values: dict[str, Any], leaves: list[Leaf], run: Run) -> Update:
         name for name, f in checked.items() if f["verdict"] != "supported" and f != _NOT_GIVEN
     ]
     if doubtful and (run.plan.check or run.plan.sources_only):
-        run.warn(f"The text does not plainly support: {', '.join(doubtful[:10]) or 'the value'}.")
+        run.warn(f"The text does not plainly support {', '.join(doubtful[:10]) or 'the value'}.")
     return {
         "answer_fields": checked,
         "answer_claims": claims,

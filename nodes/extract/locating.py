@@ -43,10 +43,13 @@ def may_be_worked_out(value: object, text: str) -> bool:
     """Whether the text has the makings of a number or a date, as of a total or a lease's end."""
     if not isinstance(value, str):
         return len(quantities(text)) > 1
-    years = {moment.year for moment in moments(text) if moment.year}
-    if any(quantity.unit in ("month", "year") for quantity in quantities(text)):
-        return bool(years)
-    return any(moment.year in years for moment in moments(value))
+    has_span = any(quantity.unit in ("month", "year") for quantity in quantities(text))
+    return any(
+        has_span or given.year == date.year or (given.month, given.day) == (date.month, date.day)
+        for date in moments(value)
+        for given in moments(text)
+        if given.year or given.month
+    )
 
 
 def with_year_mended(value: object, text: str) -> object:

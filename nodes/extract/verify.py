@@ -17,6 +17,7 @@ from aurora_cot.nodes.run import Run
 from aurora_cot.nodes.typed_output.schema import Schema
 from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.text.dates import moments
+from aurora_cot.text.figures import figures
 from aurora_cot.text.words import terms
 from aurora_cot.verifiers import Claim
 from aurora_cot.verifiers.base import ELLIPSIS, read_findings
@@ -60,6 +61,8 @@ class _Field:
         # An item's other values belong to the one that names it.
         name = fields.name_of_item(values, path)
         self.owner = name[1] if name and name[0] != path else ""
+        self.topic = {*terms(f"{self.meaning.name} {self.meaning.description} {self.owner}")}
+        self.is_weak = run.deps.model.is_embedded and self.readings[0]["purpose"] != "escalate"
         if self.owner:
             self.passages = self._holding(self.owner, and_next=True) or self.passages
 
@@ -76,25 +79,36 @@ class _Field:
         # Of a list, the text's other items contradict nothing.
         passages = holding if holding and self.in_list and not self.owner else self.passages
         if not holding:
-            leaf = await self._read(value, str(value), passages, stands=0.0)
-            if self.in_list and str(value).istitle() and not leaf["unfounded"]:
-                leaf |= {"verdict": "unsupported", "unfounded": True}  # a name is not paraphrased
-            elif leaf["verdict"] == "unsupported":
-                leaf["unfounded"] = await in_thread(lambda: self._is_made_up(leaf, text))
-            return leaf
+            return await self._absent(value, passages, text)
         places = [(p, span) for p in holding for span in locating.spans(value, p["text"])]
         quotes = [(locating.sentence_at(span, p["text"]), p, span) for p, span in places]
-        topic = {*terms(f"{self.meaning.name} {self.meaning.description} {self.owner}")}
-        quote, passage, (start, end) = max(quotes, key=lambda q: len(topic & {*terms(q[0])}))
+        quote, passage, (start, end) = max(quotes, key=lambda q: len(self.topic & {*terms(q[0])}))
         leaf = await self._read(value, passage["text"][start:end], passages, stands=1.0)
         shows_it = leaf["verdict"] == "supported" and locating.spans(value, leaf["quote"] or "")
         if leaf["verdict"] != "contradicted" and not shows_it:
             leaf |= {"quote": quote, "passage": passage}
         return leaf
 
+    async def _absent(self, value: Any, passages: Sequence[Passage], text: str) -> Leaf:
+        """A value that does not stand in the text was worked out, reworded or made up."""
+        leaf = await self._read(value, str(value), passages, stands=0.0)
+        if leaf["verdict"] == "contradicted":
+            # Any figure differs from a total. To deny it, one must be given for this very field.
+            quote = leaf["quote"] or ""
+            is_a_figure = not isinstance(value, str) or moments(value)
+            if not is_a_figure or (figures(quote) and self.topic & {*terms(quote)}):
+                return leaf
+        elif leaf["verdict"] == "supported" and not self._must_stand(value):
+            return leaf
+        leaf |= {"verdict": "unsupported"}
+        return leaf | {"unfounded": await in_thread(lambda: self._is_made_up(leaf, text))}
+
+    def _must_stand(self, value: Any) -> bool:
+        """A name in a list is never reworded, and a word such as "me" names nothing."""
+        return isinstance(value, str) and (value.istitle() if self.in_list else not terms(value))
+
     async def _chosen(self, value: Any) -> Leaf:
-        is_weak = self.run.deps.model.is_embedded and self.readings[0]["purpose"] != "escalate"
-        if is_weak and not self.in_list and self.checks:
+        if self.is_weak and not self.in_list and self.checks:
             choice = await in_thread(lambda: self._scored(value))
             if choice.value is not None:
                 return self._leaf(choice)
@@ -178,7 +192,9 @@ class _Field:
             return [f"{whose}{self.meaning.description or self.meaning.name.capitalize()}."]
         if fields.is_prose(value) and value.endswith("."):
             return [value]
-        return [f"{whose}{subject}: {words}" for subject in self._subjects()]
+        if isinstance(self.path[-1], int):
+            return [f"{whose}{subject}: {words}" for subject in self._subjects()]
+        return [f"{whose}{subject} is {words}." for subject in self._subjects()]
 
     def _subjects(self) -> list[str]:
         return [*filter(None, [self.meaning.description, f"The {self.meaning.name or 'answer'}"])]
@@ -197,4 +213,6 @@ class _Field:
         if not isinstance(value, str) or moments(value):
             worked_out = locating.may_be_worked_out(value, f"{instructions}\n{text}")
             return self.run.plan.sources_only or not worked_out
-        return self.in_list or not options.flag(leaf["claim"], self.passages).value
+        if self.in_list or self._must_stand(value):
+            return True
+        return not options.flag(leaf["claim"], self.passages).value

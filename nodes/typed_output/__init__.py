@@ -1,1 +1,1 @@
-"""Typed output: each sample reasons and then fills a schema, and the vote goes field by field."""
+"""A user's schema: how it is put to a model, and how a reply is read as JSON that fits it."""

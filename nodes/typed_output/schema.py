@@ -16,7 +16,6 @@ from aurora_cot.nodes.typed_output.tidying import (
     conformed,
     labels,
     types,
-    without_inventions,
 )
 
 ResponseFormat = type[BaseModel] | Mapping[str, Any]
@@ -122,11 +121,6 @@ class Schema(AnswerFormat):
                     if not (self._misnamed(form) or self.fault(form)):
                         return self.text_of(form)
         return None
-
-    def kept_to(self, text: str, answer: str) -> str:
-        """The answer without made-up values, where `text` is all that there is to go by."""
-        value = without_inventions(json.loads(answer), self.schema, text)
-        return answer if self.fault(value) else self.text_of(value)
 
     def same(self, a: str, b: str, question: str = "") -> bool:
         return fields.same(json.loads(a), json.loads(b))

@@ -9,13 +9,12 @@ import openpyxl
 import pytest
 
 from aurora_cot import AuroraError, InputError
-from aurora_cot.core.errors import ModelError
 from aurora_cot.extraction import extract
 from aurora_cot.extraction.fields import schema_of
 from aurora_cot.testing import ScriptedModel
 from tests.support.command_line import aurora
 from tests.support.parts import ROOT
-from tests.support.scripted import ScriptedServer
+from tests.support.scripted import ScriptedServer, error
 
 FIELDS = ["tenant: the tenant", "rent (number): the rent", "start (date): the start"]
 
@@ -65,14 +64,17 @@ def test_a_second_run_does_only_new_or_changed_files(reader):
     ] == rows
 
 
-def test_a_run_that_was_stopped_keeps_its_rows_and_goes_on(reader):
-    reader.script(sample=lambda c: ModelError("Gone.") if "Bo" in c.prompt else reads(c.prompt))
-    with pytest.raises(AuroraError):
-        extract("leases", "rows.csv", fields=FIELDS, model=reader, concurrency=1)
-    reader.calls.clear()
-    reader.script(sample=lambda call: reads(call.prompt))
-    assert len(extract("leases", "rows.csv", fields=FIELDS, model=reader)) == 2
-    assert len(reader.calls) == 1
+@pytest.mark.slow
+def test_a_run_that_was_stopped_keeps_its_rows_and_goes_on():
+    with ScriptedServer(reads) as server:
+        given = {"model": "openai:scripted", "base_url": server.url, "concurrency": 1}
+        server.fault = lambda call: error(401, "Bad key.") if "Bo" in str(call.body) else None
+        with pytest.raises(AuroraError):
+            extract("leases", "rows.csv", fields=FIELDS, **given)
+        assert "Ana Roy" in Path("rows.csv").read_text(encoding="utf-8")
+        server.fault, made = lambda call: None, len(server.requests)
+        assert len(extract("leases", "rows.csv", fields=FIELDS, **given)) == 2
+        assert len(server.requests) == made + 1
 
 
 def test_a_bad_file_is_a_row_that_names_its_cause(reader):

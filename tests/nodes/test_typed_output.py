@@ -147,7 +147,7 @@ MADE_UP = {"flat": "1234", "visit": "2023-10-05", "name": "John Doe"}
         ({"question": "Log this.\nThe tap drips."}, []),
         ({"question": f"{NOTE}Come on 5 October to flat 1234. John Doe"}, list(MADE_UP)),
         ({"question": f"{NOTE}Come today.", "answer_instructions": "It is 2023-10-05."}, ["visit"]),
-        ({"question": NOTE, "question_documents": ["The tenants are on file."]}, list(MADE_UP)),
+        ({"question": NOTE, "question_documents": ["The tenants are on file."]}, []),
         ({"question": "Invent a tenant."}, list(MADE_UP)),
     ],
 )
@@ -171,7 +171,8 @@ def test_what_a_pasted_text_shows_no_sign_of_is_null(model, inputs, kept):
         ("The tap drips.", TEXT | {"description": "The tenant's name."}, "tenant's name", None),
         ("The tap drips.", TEXT, "123456789", None),
         ("It is me again.", TEXT | {"title": "Full Name"}, "me", None),
-        ("The tap drips.", TEXT | {"description": "Their role."}, "Customer", "Customer"),
+        ("I am a customer.", TEXT | {"description": "Their role."}, "Customer", "Customer"),
+        ("Signed on 28 March 2005, for two years.", DAY, "2025-03-28", "2005-03-28"),
     ],
 )
 def test_a_miscopied_year_and_a_stand_in_for_a_name_are_mended(model, text, rules, written, value):
