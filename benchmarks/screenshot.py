@@ -1,6 +1,7 @@
 """Takes the README's picture: a real run on the page of a running `aurora serve`.
 
-python -m benchmarks.screenshot http://127.0.0.1:7860 "Which river flows through Vienna?"
+aurora serve --source examples/handbook/docs
+python -m benchmarks.screenshot http://127.0.0.1:7860 "What is the deposit for the Wren?"
 """
 
 import io
@@ -14,7 +15,7 @@ from playwright.sync_api import Browser, Playwright, sync_playwright
 PICTURE = Path(__file__).parents[1] / "docs" / "images" / "workbench.png"
 MAX_BYTES = 300_000
 # A time says nothing without its machine, which a picture cannot give.
-_WITHOUT_SECONDS = r"note => note.textContent = note.textContent.replace(/, [\d,.]+ seconds/, '')"
+_WITHOUT_SECONDS = r"note => note.textContent = note.textContent.replace(/, [\d,.]+ s$/, '')"
 
 
 def launch(playwright: Playwright) -> Browser:
@@ -42,7 +43,7 @@ def main(url: str, question: str, preset: str | None, output: Path) -> None:
         status = " ".join(page.locator("#status, #problem").all_inner_texts()).strip()
         if not page.locator("#outcome").count():
             raise click.ClickException(status)
-        if not page.locator("#outcome blockquote:visible").count():
+        if not page.locator("#quotes, #outcome blockquote:visible").count():
             for claim in page.locator(".claim summary").all()[-1:]:
                 claim.dispatch_event("click")
         page.locator(".fact .note").last.evaluate(_WITHOUT_SECONDS)

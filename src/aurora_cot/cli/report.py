@@ -138,7 +138,7 @@ def _row(out: Console, label: str, value: str, style: str = "") -> None:
 def _print_claims(out: Console, claims: Iterable[Claim], label: str = "Claims") -> None:
     for number, claim in enumerate(claims):
         verdict = claim["verdict"]
-        marked = f"[{verdict or 'not checked'}] {_one_line(claim['text'])}"
+        marked = f"[{verdict}] {_one_line(claim['text'])}"
         style = "" if label == "Rejected" else _VERDICT_STYLES.get(verdict, "")
         _row(out, "" if number else label, marked, style)
         if claim["quote"]:

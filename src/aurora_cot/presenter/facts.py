@@ -10,6 +10,7 @@ VERDICT_WORDS = {
     "supported": "Supported",
     "contradicted": "Contradicted",
     "unsupported": "Nothing was found to support this",
+    "unstated": "Not stated",
 }
 
 _HIGH, _LOW = 0.8, 0.6

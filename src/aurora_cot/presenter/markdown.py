@@ -11,7 +11,6 @@ from aurora_cot.presenter.summary import Summary
 
 
 def as_markdown(summary: Summary) -> str:
-    result = summary.result
     parts = ["# AuRoRA run", *_question(summary), "\n".join(_facts(summary))]
     parts += [summary.reply and _block(summary.reply), "\n".join(_sources(summary))]
     if summary.answer is None and (summary.guess or summary.claims):
@@ -20,7 +19,7 @@ def as_markdown(summary: Summary) -> str:
         parts.append("## Fields" if summary.fields else "## Claims")
     parts.append("\n".join(map(_claim, summary.fields or summary.claims)))
     for number, step in enumerate(STEPS, 1):
-        reason = result["skipped"].get(step.name)
+        reason = summary.skipped.get(step.name)
         parts.append(f"## {number}. {step.title}")
         parts += [f"Skipped. {reason}"] if reason else _section(step.name, summary)
     if summary.warnings:
@@ -60,7 +59,7 @@ def _sources(summary: Summary) -> Iterator[str]:
 
 
 def _claim(claim: Mapping[str, Any]) -> str:
-    line = f"- {VERDICT_WORDS.get(claim['verdict'], 'Not checked')}: {_span(claim['text'])}"
+    line = f"- {VERDICT_WORDS[claim['verdict']]}: {_span(claim['text'])}"
     place = f", from {_cite(citation(claim['passage']))}" if claim["passage"] else ""
     return f"{line}\n  - {_span(claim['quote'])}{place}" if claim["quote"] else line
 

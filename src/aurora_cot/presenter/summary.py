@@ -113,9 +113,10 @@ class Summary:
 
     @property
     def fields(self) -> list[Claim]:
-        """Each field of a typed answer, as a claim."""
+        """Each field of a typed answer, as a claim. An empty one claims nothing."""
         return [
             {**field, "path": path, "shown": shown, "text": f"{path}: {shown}"}
+            | ({"verdict": "unstated"} if field["value"] is None else {})
             for path, field in (self.result.get("answer_fields") or {}).items()
             for shown in [json.dumps(field["value"], ensure_ascii=False)]
         ]
@@ -222,6 +223,15 @@ class Summary:
         if "lost" not in self.result and len(samples) != len(self.result["revisions"]):
             return None
         return next((sample for sample in samples if sample.number == revision.number), None)
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        """Each step that did not run, with the reason."""
+        result = self.result
+        passed_by = ("refine", "revise") if result.get("answer_status") else ()
+        unused = [step for step in passed_by if step not in result["usage"]["by_step"]]
+        reasons = dict.fromkeys(unused, "This way of answering has no use for it.")
+        return {**reasons, **result.get("skipped", {})}
 
     @property
     def has_baseline(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from langchain_core.messages import BaseMessage, SystemMessage, convert_to_messages
+from langchain_core.messages import convert_to_messages
 from langchain_core.runnables import RunnableConfig
 
 from aurora_cot.core.usage import add_tokens
@@ -19,9 +19,9 @@ async def ask_plainly(
     config: RunnableConfig,
 ) -> dict[str, Any]:
     """As much of a result as there is with no sources, no vote and no check."""
-    messages: list[BaseMessage] = convert_to_messages(turns)
-    if isinstance(messages[-1], SystemMessage):  # as some front ends ask for a title
-        messages[-1:] = convert_to_messages([messages[-1].text])
+    *earlier, (role, last) = turns
+    # Some front ends ask for a title in a closing system message, which few servers take.
+    messages = convert_to_messages([*earlier, (role if role == "assistant" else "user", last)])
     sink = None if schema else config.get("configurable", {}).get(REPLY_SINK)
     on_text = (lambda text: sink({"offset": 0, "text": text})) if sink else None
     reply = await model.ask(Request("plain", messages, schema=schema, on_text=on_text), config)

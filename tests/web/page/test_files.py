@@ -16,6 +16,7 @@ async def test_a_file_serves_its_question_and_follow_up_and_no_other(ann, puppet
     await ann.ask("What is the deposit for a kayak?", preset="auto", files=[await read(ann)])
     assert "40 euros" in await ann.sees(".reply .supported")
     assert "fees.md" in await ann.sees("#source-1")
+    assert "baseline" not in puppet.asked
     assert (await ann.press("follow-up", question="Really?")).result["knowledge"]["passages"]
 
     other = await ann.ask("What is the deposit for a kayak?", preset="auto")

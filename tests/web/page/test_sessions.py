@@ -9,10 +9,6 @@ from aurora_cot.storage import feedback
 from aurora_cot.web.page import sessions
 from tests.web.page.visitor import Visitor, page_app
 
-FIRST_KEYS = """question question_type answer reply votes initial_votes tie confidence calibrated
-agreement recipe grounded grounded_in demonstrations knowledge baseline_answer skipped degraded
-usage warnings engine preset"""
-
 
 async def keep(ann, *question):
     return await ann.ask(*question, keep=True)
@@ -114,14 +110,12 @@ async def test_a_stored_run_looks_the_same_after_a_restart(ann, engines, store):
     assert (await again.view(run=ann.id))["html"] == (await ann.view())["html"]
 
 
-async def test_a_run_that_the_first_release_stored_opens(ann, store):
-    result = (await ann.ask()).result
-    old = {key: result[key] for key in FIRST_KEYS.split()}
-    for key in ("rationales", "revisions"):
-        old[key] = [{"text": draft["text"], "answer": draft["answer"]} for draft in result[key]]
-    ann.id = await feedback.keep_run(store, ann.secret, old)
-    assert await ann.sees(".headline") == "12"
-    assert "Revision 5" in (await ann.download("md")).text
+async def test_a_follow_up_that_was_stored_without_ids_goes_with_its_question(ann, store):
+    result = (await keep(ann)).result
+    asked = {"question": "Doubled?", "earlier_turns": [{"role": "user", "content": "Six and six?"}]}
+    await feedback.keep_run(store, ann.secret, result | {"asked": asked})
+    await ann.post(f"runs/{ann.id}/delete")
+    assert await ann.stored() == []
 
 
 async def test_a_runs_address_gives_another_visitor_nothing(ann):

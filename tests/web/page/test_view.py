@@ -186,11 +186,12 @@ async def test_a_cited_reply_comes_first_and_each_mark_leads_to_its_quote(ann):
 
 async def test_a_typed_answer_shows_each_fields_quote(ann):
     field = {"value": 40, "verdict": "supported", "quote": BIKES["quote"], "passage": FEES}
-    blank = dict.fromkeys(field)
+    blank = dict.fromkeys(field) | {"verdict": "unsupported"}
     (await ann.ask()).result |= {"answer_fields": {"fees[0].price": field, "term": blank}}
     assert (
         await ann.sees("#fields .supported") == "fees[0].price40Bikes cost $40.Supported · fees.md"
     )
+    assert await ann.sees("#fields .unstated blockquote") == "Not stated"
     assert "`fees[0].price: 40`\n  - `Bikes cost $40.`" in (await ann.download("md")).text
 
 
@@ -208,6 +209,12 @@ async def test_a_guess_that_was_not_given_is_labelled_and_has_no_tick(ann, withh
     assert "$40" not in await ann.sees("#outcome > :not(#rejected)")
     assert await ann.sees("#outcome .supported, .winner") == ""
     assert "## Rejected" in (await ann.download("md")).text
+
+
+async def test_a_step_that_never_ran_is_not_called_done(ann):
+    run = await ann.ask()
+    del run.result["usage"]["by_step"]["refine"]
+    assert view.phases(run)[3:5] == ["skipped", "done"]
 
 
 async def test_a_pasted_table_is_shown_as_one(ann):

@@ -62,10 +62,9 @@ class Asked(BaseModel):
         )
 
     def quotes(self, run_id: str, earlier: "Asked") -> bool:
-        """Whether this follows on from that run. Release 0.1 stored the turns without their ids."""
-        if self.follows:
-            return run_id in self.follows
-        return Turn(role="user", content=earlier.question) in self.earlier_turns
+        """Whether this follows on from that run. Earlier releases stored turns without ids."""
+        without_ids = self.earlier_turns[: -2 * len(self.follows) or None]
+        return run_id in self.follows or Turn(role="user", content=earlier.question) in without_ids
 
     def check(self) -> None:
         check_files(self.files)

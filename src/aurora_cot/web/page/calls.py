@@ -5,7 +5,7 @@ after a stop, a restart or a lost call, a call that had finished gets the reply 
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,6 +30,7 @@ class _Call:
     """The one that used the reply. Only that one may use it again, or any if this is None."""
 
 
+_Send = Callable[[Request, RunnableConfig], Awaitable[Reply]]
 _CALLS = TypeAdapter(list[_Call])
 
 
@@ -61,7 +62,7 @@ class Calls:
             for call in self._calls
         ]
 
-    async def ask(self, model: Discreet, request: Request, config: RunnableConfig) -> Reply:
+    async def ask(self, send: _Send, request: Request, config: RunnableConfig) -> Reply:
         # The task's path tells a wave's samples apart, whose prompts are the same.
         task = str(config.get("metadata", {}).get("langgraph_path"))
         key = digest([request.step, task, [message.text for message in request.messages]])
@@ -72,7 +73,7 @@ class Calls:
                 request.on_text(call.reply.text)
             return call.reply
         started = time.time()
-        reply = await model.ask(request, config)
+        reply = await send(request, config)
         self._calls.append(_Call(key, request.step, reply, started, time.time(), self._superstep))
         self._on_finish()
         return reply
@@ -83,10 +84,10 @@ class Recorded(Discreet):
 
     def __init__(self, model: Model, calls: Calls) -> None:
         super().__init__(model)
-        self._discreet, self._calls = Discreet(model), calls
+        self._calls = calls
 
     async def ask(self, request: Request, config: RunnableConfig) -> Reply:
-        return await self._calls.ask(self._discreet, request, config)
+        return await self._calls.ask(super().ask, request, config)
 
 
 class Setbacks(AsyncCallbackHandler):

@@ -176,11 +176,11 @@ class Run:
                     await self.change.wait()
 
     async def _work(self, thread: Thread) -> None:
-        settings = Settings(
-            preset=self.asked.preset,
-            baseline=not self.asked.answer_to_check,
-            confirm=self.chosen.wanted == 1,
-        )
+        asked, deps = self.asked, self.deps
+        # Beside an answer from documents, one from memory is worth its call only as in the paper.
+        reads = asked.preset == "auto" and (asked.files or (deps and deps.sources.has_own))
+        baseline = not (asked.answer_to_check or reads) or bool(deps and deps.settings.baseline)
+        settings = Settings(preset=asked.preset, baseline=baseline, confirm=self.chosen.wanted == 1)
         try:
             await self._catch_up(thread)
             while self.shown < self.chosen.wanted and not self.awaits_review:

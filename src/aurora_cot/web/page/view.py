@@ -83,7 +83,7 @@ def phases(run: Run) -> list[str]:
     for number, (name, _, _) in enumerate(STEPS):
         if number >= wanted or not run.finished[number]:
             named.append(halted if name in current else "waiting")
-        elif name in run.result.get("skipped", ()):
+        elif name in Summary(run.result).skipped:
             named.append("skipped")
         else:
             named.append("lost" if name in run.result.get("lost", {}).get("steps", ()) else "done")
