@@ -1,6 +1,6 @@
 """Typed output beside one call in JSON mode, on 40 model-written and model-labelled messages.
 
-python -m benchmarks.typed_output RESULTS.jsonl [--model NAME] [--first N] [--limit N]
+python -m benchmarks.typed_output RESULTS.jsonl [--model NAME] [--first N] [--limit N] [--one-call]
 
 Each result is appended as it arrives, so a run that was stopped goes on where it left off.
 """
@@ -49,7 +49,9 @@ async def by_one_call(graph: Graph, question: str) -> tuple[Any, int | None]:
 METHODS = {"typed output": by_graph, "one call in JSON mode": by_one_call}
 
 
-async def answer(graph: Graph, messages: dict[int, dict[str, Any]], results: Path) -> None:
+async def answer(
+    graph: Graph, methods: list[str], messages: dict[int, dict[str, Any]], results: Path
+) -> None:
     done = {(row["method"], row["row"]) for row in read_rows(results)}
     turns = asyncio.Semaphore(AT_ONCE)
 
@@ -61,7 +63,7 @@ async def answer(graph: Graph, messages: dict[int, dict[str, Any]], results: Pat
         with results.open("a", encoding="utf-8") as file:
             file.write(json.dumps(row) + "\n")
 
-    jobs = product(METHODS, messages)
+    jobs = product(methods, messages)
     await asyncio.gather(*(record(*job) for job in jobs if job not in done))
 
 
@@ -70,12 +72,14 @@ async def answer(graph: Graph, messages: dict[int, dict[str, Any]], results: Pat
 @click.option("--model", default="local", show_default=True)
 @click.option("--first", type=click.IntRange(1, 40), default=1, help="The message to start at.")
 @click.option("--limit", type=click.IntRange(1), help="Only so many messages.")
-def main(results: Path, model: str, first: int, limit: int | None) -> None:
+@click.option("--one-call", is_flag=True, help="Make the one call too.")
+def main(results: Path, model: str, first: int, limit: int | None, one_call: bool) -> None:
+    methods = [*METHODS][: 1 + one_call]
     messages = dict(list(enumerate(read_rows(MESSAGES)))[first - 1 :][:limit])
     results.touch()
-    asyncio.run(answer(build_graph(model, response_format=Ticket), messages, results))
+    asyncio.run(answer(build_graph(model, response_format=Ticket), methods, messages, results))
     print("| method | messages | valid | fields right | tokens written |\n" + "| --- " * 5 + "|")
-    for method in METHODS:
+    for method in methods:
         rows = [r for r in read_rows(results) if r["method"] == method and r["row"] in messages]
         right = [
             row["value"] is not None and fields.same(row["value"].get(name), gold)

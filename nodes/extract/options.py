@@ -17,6 +17,8 @@ _LIKENESS = 10
 """What closeness in meaning is worth, beside the log-chance of entailment."""
 _FITS = -1.0
 _CATCH_ALL, _IS_CATCH_ALL = "other, none of these", 0.45
+_NAME_OR_PROSE = "a name, a number or a code", "a description, a reason, a request or a clause"
+_IS_A_NAME = 0.05
 
 
 class Choice(NamedTuple):
@@ -55,6 +57,12 @@ def label(subject: str, labels: Sequence[Any], passages: Sequence[Passage]) -> C
     rival = max([_FITS, *(fit for (other, _), fit in fits.items() if other != n)])
     score = 1 / (1 + math.exp(rival - fits[n, place]))
     return Choice(labels[n], score, _quoted(names[n], premises[place]))
+
+
+def is_a_name(subject: str) -> bool:
+    """Whether a field plainly asks for a few words, and not for a sentence."""
+    field, name, prose = embedder.embed([subject, *_NAME_OR_PROSE])
+    return bool(field @ name - field @ prose > _IS_A_NAME)
 
 
 def _quoted(claim: str, passage: Passage) -> Passage:

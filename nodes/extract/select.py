@@ -42,11 +42,13 @@ async def select(state: Extraction, run: Run) -> Update:
     question, sources = state["question"], run.deps.sources
     passages = await _own_passages(state, run) if run.plan.own_sources else []
     # Beside documents, a question of one line only points at them.
-    if cues.holds_its_text(question) and ("\n" in question or not run.plan.own_sources):
+    is_pasted = cues.holds_its_text(question) and ("\n" in question or not run.plan.own_sources)
+    kind = run.deps.types[state["kind"]]
+    if is_pasted and not kind.format.numeric:  # a word problem is to be solved, not copied from
         pieces = split(question, _PASSAGE_WORDS)
         passages += [Passage(text=piece, title=QUESTION, source=QUESTION) for piece in pieces]
     checked = bool(passages) or run.plan.sources_only
-    if not checked and sources.has_wiki and run.deps.types[state["kind"]].factual:
+    if not checked and sources.has_wiki and kind.factual:
         found = await sources.gather(question, [question], run.config, limit=run.plan.top_k)
         run.warn(*found.warnings, degraded=found.lost)
         passages = found.passages

@@ -25,6 +25,7 @@ from aurora_cot.verifiers.local import LocalVerifier
 
 _OPPOSITE: dict[Verdict, Verdict] = {"supported": "contradicted", "contradicted": "supported"}
 _MOST_RIVALS = 8
+_MOST_PARTICLES = 3  # the "of" and "van der" of a name
 
 
 async def verify(state: Extraction, run: Run) -> Update:
@@ -87,6 +88,10 @@ class _Field:
         shows_it = leaf["verdict"] == "supported" and locating.spans(value, leaf["quote"] or "")
         if leaf["verdict"] != "contradicted" and not shows_it:
             leaf |= {"quote": quote, "passage": passage}
+        # Loath to write null, a small model copies a sentence, which the text cannot but support.
+        is_sentence = sum(map(str.islower, str(value).split())) > _MOST_PARTICLES
+        if self.is_weak and is_sentence and await in_thread(self._asks_for_a_name):
+            leaf |= {"verdict": "unsupported", "score": 0.0, "unfounded": True}
         return leaf
 
     async def _absent(self, value: Any, passages: Sequence[Passage], text: str) -> Leaf:
@@ -102,6 +107,9 @@ class _Field:
             return leaf
         leaf |= {"verdict": "unsupported"}
         return leaf | {"unfounded": await in_thread(lambda: self._is_made_up(leaf, text))}
+
+    def _asks_for_a_name(self) -> bool:
+        return options.is_a_name(self._subjects()[0])
 
     def _must_stand(self, value: Any) -> bool:
         """A name in a list is never reworded, and a word such as "me" names nothing."""

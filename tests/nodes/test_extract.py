@@ -233,3 +233,19 @@ def test_the_embedded_model_reads_on_only_for_a_list_that_is_spread_out(model):
     text = "Ada Lund is coming and Bo Lund is coming.\n\n" + f"{FILLER}\n\n" * 30
     assert extracted(model, record(guests=NAMES), text)["answer_value"] == {"guests": GUESTS[:2]}
     assert len(model.prompts("sample")) == 1
+
+
+@pytest.mark.usefixtures("embedded")
+def test_a_sentence_is_no_name_but_may_be_a_complaint(model):
+    said = "The lift has been out of order since spring."
+    model.script(sample=json.dumps({"name": said, "complaint": said}))
+    result = extracted(model, record(name=TEXT, complaint=TEXT), said)
+    assert result["answer_value"] == {"name": None, "complaint": said}
+
+
+def test_a_word_problem_is_voted_on_and_not_copied_from(model):
+    model.script(sample='First 5 + 7 = 12. The answer is {"pears": 12}')
+    question = "Ann has 5 pears in a basket by the door.\nBo has 7 pears more than she has.\nHow many has he?"
+    graph = model.graph(bind={"response_format": record(pears=NUMBER)}, preset="auto")
+    result = graph.invoke({"question": question, "question_type": "arithmetic"})
+    assert (result["answer_value"], result["agreement"]) == ({"pears": 12}, 0.75)
