@@ -36,7 +36,8 @@ TYPED = Prompt(
     """{question}
 
 Think step by step, as briefly as the question allows. Then finish with "The answer is X.", \
-where X is {form}""",
+where X is {form}
+Give your reasoning before the JSON. What cannot be told is null, where that is allowed.""",
 )
 
 FILL = Prompt(

@@ -8,12 +8,6 @@ _NOTES = {"title", "description", "default", "$schema"}
 _OF_A_RECORD = _NOTES | {"type", "properties", "required", "additionalProperties", "$defs"}
 _KINDS = {"string": "text", "boolean": "true or false", "integer": "a whole number"}
 
-# Asked for a line on each key, a small model writes the values at once, with no reasoning.
-_FIELD_BY_FIELD = """one JSON object with these keys:
-{fields}
-Before the JSON, say in a sentence what this is about and what is wanted. \
-Never make up a value{nulls}"""
-
 
 def outline(schema: Mapping[str, Any]) -> str:
     """Completes "the answer is". What a list of fields cannot say is left as JSON schema."""
@@ -21,10 +15,9 @@ def outline(schema: Mapping[str, Any]) -> str:
     if not fields or schema.keys() - _OF_A_RECORD or schema.get("additionalProperties"):
         return f"JSON that fits this JSON schema: {_compact(schema)}"
     lines = [_line(name, field) for name, field in fields.items()]
-    nulls = ": what is not given is null" if any(" or null" in line for line in lines) else ""
     if definitions := schema.get("$defs"):
         lines.append(f"$defs: {_compact(definitions)}")
-    return _FIELD_BY_FIELD.format(fields="\n".join(lines), nulls=nulls)
+    return "\n".join(["one JSON object with these keys:", *lines])
 
 
 def _line(name: str, field: Any) -> str:

@@ -245,7 +245,7 @@ def test_a_sentence_is_no_name_but_may_be_a_complaint(model):
 
 def test_a_word_problem_is_voted_on_and_not_copied_from(model):
     model.script(sample='First 5 + 7 = 12. The answer is {"pears": 12}')
-    question = "Ann has 5 pears in a basket by the door.\nBo has 7 pears more than she has.\nHow many has he?"
+    question = "Ann has 5 pears in her basket.\nBo has 7 pears more than she has.\nHow many has he?"
     graph = model.graph(bind={"response_format": record(pears=NUMBER)}, preset="auto")
     result = graph.invoke({"question": question, "question_type": "arithmetic"})
     assert (result["answer_value"], result["agreement"]) == ({"pears": 12}, 0.75)
