@@ -1,6 +1,8 @@
 """One worker: Aegra's app, made safe to start beside others and to leave without a sign-in."""
 
 import os
+import sys
+import traceback
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
@@ -9,8 +11,15 @@ from fastapi import FastAPI, Response
 from filelock import FileLock
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
+from uvicorn.config import STARTUP_FAILURE
 
-import aurora_cot.graph.studio  # noqa: F401 (the slow imports, before waiting for a turn)
+from aurora_cot.core.errors import AuroraError
+
+try:
+    import aurora_cot.graph.studio  # noqa: F401 (the slow imports, before waiting for a turn)
+except Exception as error:
+    print(error if isinstance(error, AuroraError) else traceback.format_exc(), file=sys.stderr)
+    sys.exit(STARTUP_FAILURE)  # after any other ending, Uvicorn would try again for ever
 
 _start_aegra = app.router.lifespan_context
 
