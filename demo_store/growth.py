@@ -17,6 +17,7 @@ from aurora_cot.demo_store.pools import (
 )
 from aurora_cot.planning.question_types import QuestionType
 from aurora_cot.storage.home import folder
+from aurora_cot.storage.private import FILE
 from aurora_cot.tables import Row
 
 AGREEMENT = 0.8
@@ -37,7 +38,7 @@ def add_entries(type_name: str, name: str, origin: str, entries: Sequence[PoolEn
     """Add to one of the user's pools. An entry replaces an earlier one with the same question."""
     if not entries:
         return
-    with FileLock(folder("pools", type_name) / ".lock"):
+    with FileLock(folder("pools", type_name) / ".lock", mode=FILE):
         earlier = [read_pool(path) for path in added_pool_files(type_name) if path.stem == name]
         kept = [entry for pool in earlier for entry in pool.entries]
         merged = {question_key(entry.question): entry for entry in [*kept, *entries]}

@@ -24,6 +24,7 @@ from aurora_cot.runtime import progress
 from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.storage.digest import digest
 from aurora_cot.storage.home import folder, home, write_whole
+from aurora_cot.storage.private import FILE
 
 
 @dataclass(frozen=True)
@@ -138,7 +139,9 @@ def _read(path: Path) -> Built | None:
 @asynccontextmanager
 async def _alone(path: Path) -> AsyncIterator[None]:
     """Exclude other tasks, threads and processes. It polls, so that a wait can be cancelled."""
-    lock = await in_thread(lambda: FileLock(path.with_suffix(".lock"), thread_local=False))
+    lock = await in_thread(
+        lambda: FileLock(path.with_suffix(".lock"), mode=FILE, thread_local=False)
+    )
     while True:
         try:
             await in_thread(lambda: lock.acquire(blocking=False))

@@ -40,7 +40,8 @@ def needs_another_look(state: State, inquiry: Inquiry) -> bool:
 
 def doubted(state: State) -> str:
     """What the second look searches for, beside the question."""
-    return plain(state["candidate"]["text"]) if state["candidate"] else ""
+    replies = [draft["text"] for draft in latest(state) if draft["answer"]]
+    return plain(replies[0]) if replies else ""
 
 
 def has_nothing_new(state: State) -> bool:

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from aurora_cot.core.errors import AuroraError
 from aurora_cot.storage import home
+from aurora_cot.storage.private import private_file
 
 MINUTE = 62.0
 """A little over, since a request arrives later than it was counted."""
@@ -69,9 +70,9 @@ def _transact(work: Callable[[sqlite3.Connection], T]) -> T:
     with _lock:
         try:
             path = home.folder("wikis") / "cache.sqlite"
-            with closing(sqlite3.connect(path)) as db:
+            with closing(sqlite3.connect(private_file(path))) as db:
                 return _within(db, work)
-        except (AuroraError, sqlite3.OperationalError):
+        except (AuroraError, OSError, sqlite3.OperationalError):
             pass
         except sqlite3.DatabaseError:  # damaged
             with suppress(OSError):
