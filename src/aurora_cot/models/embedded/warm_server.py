@@ -66,7 +66,12 @@ class WarmServer:
                 threading.Thread(target=self._answer, args=[listener.accept()], daemon=True).start()
 
     def _answer(self, connection: Any) -> None:
-        actions: dict[str, Callable[..., Any]] = {"join": self._join, "hold": server.hold}
+        actions: dict[str, Callable[..., Any]] = {
+            "join": self._join,
+            "hold": server.hold,
+            "status": self._status,
+            "stop": self._status,
+        }
         with connection, suppress(OSError, EOFError, AuthenticationError):
             deliver_challenge(connection, self._key)
             answer_challenge(connection, self._key)
@@ -74,7 +79,7 @@ class WarmServer:
             if self._ending.is_set():
                 return
             try:
-                connection.send((False, actions.get(verb, self._status)(*details)))
+                connection.send((False, actions[verb](*details)))
             except Exception as error:
                 connection.send((True, error))
             if verb == "stop":
