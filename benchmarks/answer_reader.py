@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from aurora_cot.answers import extract_answer, read_value, same_answer
+from aurora_cot import extract_answer
+from aurora_cot.answers import read_value, same_answer
 from aurora_cot.planning.question_types import find_type
 
 FILES = {"GPT-3": "gpt3_zero_shot_cot.jsonl", "GPT-4.1": "gpt41.jsonl"}

@@ -8,14 +8,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from aurora_cot.answers import AnswerFormat, extract_answer
+    from aurora_cot.answers import AnswerFormat
     from aurora_cot.core.errors import AuroraError, InputError
     from aurora_cot.core.settings import Settings
     from aurora_cot.evaluation.api import calibrate, evaluate
+    from aurora_cot.extraction import extract
     from aurora_cot.graph.builder import build_graph
     from aurora_cot.graph.hosting import as_chat, as_tool
     from aurora_cot.graph.middleware import CheckMiddleware
-    from aurora_cot.planning.question_types import QuestionType
+    from aurora_cot.planning.question_types import QuestionType, extract_answer
     from aurora_cot.planning.recipe import Recipe
     from aurora_cot.verifiers import Verifier
 
@@ -33,6 +34,7 @@ __all__ = [
     "build_graph",
     "calibrate",
     "evaluate",
+    "extract",
     "extract_answer",
 ]
 
@@ -50,7 +52,8 @@ _HOMES = {
     "build_graph": "graph.builder",
     "calibrate": "evaluation.api",
     "evaluate": "evaluation.api",
-    "extract_answer": "answers",
+    "extract": "extraction",
+    "extract_answer": "planning.question_types",
 }
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from aurora_cot.answers import extract_answer, parse_choices, read_value
+from aurora_cot import extract_answer
+from aurora_cot.answers import parse_choices, read_value
 from aurora_cot.planning.question_types import find_type
 
 CHOICE = find_type("commonsense-mc")

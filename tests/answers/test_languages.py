@@ -1,6 +1,7 @@
 import pytest
 
-from aurora_cot.answers import declines, extract_answer, read_value
+from aurora_cot import extract_answer
+from aurora_cot.answers import declines, read_value
 from aurora_cot.planning.question_types import QuestionType, find_type
 
 ANY = QuestionType(name="any", description="anything", answer_format="any")

@@ -1,6 +1,7 @@
 import pytest
 
-from aurora_cot.answers import extract_answer, read_value, same_answer
+from aurora_cot import extract_answer
+from aurora_cot.answers import read_value, same_answer
 from aurora_cot.planning.question_types import find_type
 
 NUMBER = find_type("arithmetic")

@@ -3,7 +3,8 @@ import re
 import pytest
 from pydantic import ValidationError
 
-from aurora_cot.answers import AnswerFormat, count_votes, extract_answer, read_value
+from aurora_cot import extract_answer
+from aurora_cot.answers import AnswerFormat, count_votes, read_value
 from aurora_cot.planning.question_types import QuestionType
 
 

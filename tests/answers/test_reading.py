@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from aurora_cot.answers import declines, extract_answer, read_answer, strip_thinking
+from aurora_cot import extract_answer
+from aurora_cot.answers import declines, read_answer, strip_thinking
 from aurora_cot.core.errors import InputError
 from aurora_cot.planning.question_types import BUILT_IN_TYPES, QuestionType, find_type
 from tests.support import parts

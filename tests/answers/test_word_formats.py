@@ -2,7 +2,8 @@
 
 import pytest
 
-from aurora_cot.answers import extract_answer, read_value, same_answer
+from aurora_cot import extract_answer
+from aurora_cot.answers import read_value, same_answer
 from aurora_cot.planning.question_types import QuestionType, find_type
 
 YES_NO, LETTERS, TEXT = map(find_type, ("commonsense-verify", "symbolic-letter", "open"))

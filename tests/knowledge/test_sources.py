@@ -59,6 +59,7 @@ def test_a_few_short_documents_keep_their_order_and_need_no_embedder(bag_of_word
     findings = ask(Sources([desk]), QUESTION)
 
     cited = {"title": "b.pdf", "source": "a/b.pdf", "location": "page 2", "own": True}
+    cited |= {"page": 2, "metadata": ANY}
     assert findings.passages == [
         {"text": "Closed on Sundays.", "number": 1, "id": ANY, **cited},
         {"text": "The canteen is open at noon.", "number": 2, "id": ANY, **cited},

@@ -5,7 +5,6 @@ from aurora_cot.answers.formats import AnswerFormat
 from aurora_cot.answers.formats.options import offered_options, parse_choices
 from aurora_cot.answers.markup import strip_thinking
 from aurora_cot.answers.reading import (
-    extract_answer,
     misfit,
     read_answer,
     read_value,
@@ -19,7 +18,6 @@ __all__ = [
     "Tally",
     "count_votes",
     "declines",
-    "extract_answer",
     "in_digits",
     "misfit",
     "offered_options",

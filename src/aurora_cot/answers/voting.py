@@ -5,12 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import comb
-from typing import TYPE_CHECKING
 
-from aurora_cot.answers.reading import same_answer
-
-if TYPE_CHECKING:
-    from aurora_cot.planning.question_types import QuestionType
+from aurora_cot.answers.reading import Kind, same_answer
 
 
 @dataclass(frozen=True)
@@ -27,7 +23,7 @@ class Tally:
 
 def count_votes(
     answers: Sequence[str | None],
-    kind: "QuestionType",
+    kind: Kind,
     *,
     prefer: Sequence[str | None] = (),
     question: str = "",

@@ -28,7 +28,11 @@ def _encoding(content: bytes) -> str:
 
     era = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
     found = chardet.detect(
-        content, encoding_era=era, prefer_superset=True, max_bytes=len(content) or 1
+        content,
+        encoding_era=era,
+        prefer_superset=True,
+        max_bytes=len(content) or 1,
+        exclude_encodings=["iso8859-15"],  # or the ½ of Windows would read as œ
     )
     # A lone £ or é tells no language, and the guess would then be a toss of a coin.
     return (found["encoding"] or "utf-8") if found["confidence"] >= _SURE_ENOUGH else "cp1252"

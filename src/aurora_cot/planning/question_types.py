@@ -140,3 +140,12 @@ def find_type(name: object, types: Mapping[str, QuestionType] = BUILT_IN_TYPES) 
     if isinstance(name, str) and name in types:
         return types[name]
     raise InputError(f"Unknown question type {name!r}; choose one of: {', '.join(types)}.")
+
+
+def extract_answer(text: str, question_type: str | QuestionType, question: str = "") -> str | None:
+    """The normalised answer of a model's reply, or None when it names no single answer.
+
+    With the question, a choice is also recognised by its text, and one not on offer is refused.
+    """
+    kind = question_type if isinstance(question_type, QuestionType) else find_type(question_type)
+    return kind.format.read(text, question)
