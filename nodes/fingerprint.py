@@ -49,7 +49,7 @@ def describe(deps: Dependencies) -> dict[str, Any]:
     """The same for all types at once, spelled out so that a difference can be named."""
     settings = deps.settings
     inquiries = {name: Inquiry.of_type(name, deps) for name in deps.types}
-    consulted = any(inquiry.plan.evidence != "never" for inquiry in inquiries.values())
+    consulted = (each.sources.names for each in inquiries.values() if each.plan.evidence != "never")
     reached = {"identify", *(name for each in inquiries.values() for name in _prompts(each))}
     if settings.baseline:
         reached.add("baseline")
@@ -58,7 +58,7 @@ def describe(deps: Dependencies) -> dict[str, Any]:
         "model": deps.model.identity,
         "max_tokens": deps.options.max_tokens,
         "extra_body": deps.options.extra_body,
-        "sources": deps.sources.names if consulted else [],
+        "sources": next(consulted, []),
         "settings": settings.model_dump(exclude_defaults=True)
         | {"preset": settings.preset, "identification": identification(settings)},
         "plans": {name: inquiry.plan.described() for name, inquiry in inquiries.items()},

@@ -61,7 +61,9 @@ def upgraded_identity(earlier: Mapping[str, Any], now: Mapping[str, Any]) -> dic
         prompts = {name: text for name, text in own["prompts"].items() if name not in _PROMPTS_GONE}
         upgraded["own"] = own | {"prompts": prompts}
     if earlier.get("sources") == _WIKIPEDIA and now.get("sources") == []:
-        upgraded |= {"sources": [], "documents": dict.fromkeys(_WIKIPEDIA)}
+        upgraded |= {"sources": [], "documents": dict.fromkeys(_WIKIPEDIA)}  # told as a change
+    if "--document" in earlier and (earlier.get("sources"), now.get("sources")) == ([], _WIKIPEDIA):
+        upgraded["sources"] = _WIKIPEDIA  # preset paper's, which no row with documents asks
     return upgraded
 
 

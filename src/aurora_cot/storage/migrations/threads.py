@@ -71,6 +71,10 @@ def upgraded_thread(
         state = _state(values, today)
         if old.get("history") is None and "identify" in due:  # the first release began there
             due = ["begin"]
+        update, onward = _split([write[1:] for write in pending])
+        if onward and _is_gone(due, today):  # it had finished, and no task is left to own its work
+            state = _state(today.updated(values, update), today)
+            due, pending = onward, []
         tasks, writes = _tasks(due, state, today), list(_writes(pending, state, today))
     elif "settings" in old and namespace.rpartition("|")[2].startswith("retrieve:"):
         # What the model recalled is kept. The search costs no call, and is made today's way.
@@ -101,6 +105,10 @@ def _split(written: Sequence[tuple[str, Any]]) -> tuple[Values, list[Task]]:
         else:
             values[name] = value
     return values, tasks
+
+
+def _is_gone(due: Sequence[Task], today: Today) -> bool:
+    return any(isinstance(task, str) and task not in today.builder.nodes for task in due)
 
 
 def _state(old: Values, today: Today) -> Values:

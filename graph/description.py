@@ -1,5 +1,0 @@
-"""Moved."""
-
-from aurora_cot.nodes.fingerprint import describe
-
-__all__ = ["describe"]
