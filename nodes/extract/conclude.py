@@ -48,7 +48,9 @@ def conclude(state: Extraction, run: Run) -> Update:
     tie = any(vote.tie for vote, _ in decisive)
     agreement, text = laplace(backing, voices), answer
     if leaves and (run.plan.check or run.plan.sources_only):
-        agreement = round(min(leaf["score"] for leaf in leaves) * backing / voices, 4)
+        # A null in the place of a wrong value is as likely right as not.
+        weakest = min(0.5 if leaf["value"] is None else leaf["score"] for leaf in leaves)
+        agreement = round(weakest * backing / voices, 4)
     if not state["checked"]:
         text = f"{reasoning_in(_nearest(values, fillings))}\n\nThe answer is {answer}".strip()
     others = Counter(each["answer"] for each in said if each["answer"] and not state["best"])

@@ -122,7 +122,8 @@ async def _read(task: Task, run: Run, model: Model | None = None) -> Filling:
 
 def _part(task: Task, run: Run) -> Schema:
     schema: Schema = run.deps.response_format
-    return schema.part(task["filling"]["fields"])
+    filling = task["filling"]
+    return schema.part(filling["fields"], of_a_piece=filling["purpose"] == "whole")
 
 
 def _prompt(task: Task, run: Run, doubt: str) -> str:

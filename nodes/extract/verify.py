@@ -19,12 +19,13 @@ from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.text.dates import moments
 from aurora_cot.text.figures import figures
 from aurora_cot.text.words import terms
-from aurora_cot.verifiers import Claim
+from aurora_cot.verifiers import Claim, entailment
 from aurora_cot.verifiers.base import ELLIPSIS, read_findings
 from aurora_cot.verifiers.local import LocalVerifier
 
 _OPPOSITE: dict[Verdict, Verdict] = {"supported": "contradicted", "contradicted": "supported"}
 _MOST_RIVALS = 8
+_DENIED = 0.9
 _MOST_PARTICLES = 3  # the "of" and "van der" of a name
 
 
@@ -77,16 +78,19 @@ class _Field:
         if not (holding := self._holding(value)):
             value = locating.with_year_mended(value, text)
             holding = self._holding(value)
-        # Of a list, the text's other items contradict nothing.
-        passages = holding if holding and self.in_list and not self.owner else self.passages
         if not holding:
-            return await self._absent(value, passages, text)
+            return await self._absent(value, text)
         places = [(p, span) for p in holding for span in locating.spans(value, p["text"])]
         quotes = [(locating.sentence_at(span, p["text"]), p, span) for p, span in places]
         quote, passage, (start, end) = max(quotes, key=lambda q: len(self.topic & {*terms(q[0])}))
-        leaf = await self._read(value, passage["text"][start:end], passages, stands=1.0)
+        # An item is read in its own sentence: the list's other items are no rivals of it.
+        alone = self.in_list and (not self.owner or locating.spans(self.owner, quote))
+        evidence = [passage | {"text": quote}] if alone else self.passages
+        leaf = await self._read(value, passage["text"][start:end], evidence, stands=1.0)
+        if alone and leaf["unfounded"] and not await in_thread(lambda: self._denies(quote, leaf)):
+            leaf |= {"verdict": "unsupported", "unfounded": False}
         shows_it = leaf["verdict"] == "supported" and locating.spans(value, leaf["quote"] or "")
-        if leaf["verdict"] != "contradicted" and not shows_it:
+        if alone or (leaf["verdict"] != "contradicted" and not shows_it):
             leaf |= {"quote": quote, "passage": passage}
         # Loath to write null, a small model copies a sentence, which the text cannot but support.
         is_sentence = sum(map(str.islower, str(value).split())) > _MOST_PARTICLES
@@ -94,9 +98,9 @@ class _Field:
             leaf |= {"verdict": "unsupported", "score": 0.0, "unfounded": True}
         return leaf
 
-    async def _absent(self, value: Any, passages: Sequence[Passage], text: str) -> Leaf:
+    async def _absent(self, value: Any, text: str) -> Leaf:
         """A value that does not stand in the text was worked out, reworded or made up."""
-        leaf = await self._read(value, str(value), passages, stands=0.0)
+        leaf = await self._read(value, str(value), self.passages, stands=0.0)
         if leaf["verdict"] == "contradicted":
             # Any figure differs from a total. To deny it, one must be given for this very field.
             quote = leaf["quote"] or ""
@@ -107,6 +111,12 @@ class _Field:
             return leaf
         leaf |= {"verdict": "unsupported"}
         return leaf | {"unfounded": await in_thread(lambda: self._is_made_up(leaf, text))}
+
+    def _denies(self, sentence: str, leaf: Leaf) -> bool:
+        """The verifier takes "the guest is X" to be denied by any sentence that does not say so."""
+        claims = self._claims(leaf["value"], str(leaf["value"]))
+        readings = entailment.entailment([(sentence, claim) for claim in claims])
+        return all(contradicts > _DENIED for _, contradicts in readings)
 
     def _asks_for_a_name(self) -> bool:
         return options.is_a_name(self._subjects()[0])

@@ -59,15 +59,18 @@ class Schema(AnswerFormat):
         self.lists = [name for name, rules in self.fields.items() if self._is_list(rules)]
         """The fields that hold a list of any length."""
         self._known = {*self.fields}
-        self._parts: dict[tuple[str, ...], Schema] = {tuple(self.fields): self}
+        self._parts: dict[tuple[object, ...], Schema] = {(*self.fields, False): self}
 
-    def part(self, names: Sequence[str]) -> "Schema":
-        """The schema of these fields alone."""
-        if (key := tuple(names)) not in self._parts:
+    def part(self, names: Sequence[str], *, of_a_piece: bool = False) -> "Schema":
+        """The schema of these fields alone. A piece of a text may hold none of a list's items."""
+        if (key := (*names, of_a_piece)) not in self._parts:
+            rules = {name: self.fields[name] for name in names}
+            if of_a_piece:
+                rules = {n: {k: r[k] for k in r if k != "minItems"} for n, r in rules.items()}
             shared = {k: v for k, v in self.schema.items() if k in ("$defs", "definitions")}
             required = [name for name in self.required if name in names]
-            own = {"properties": {name: self.fields[name] for name in names}, "required": required}
-            self._parts[key] = Schema({"type": "object", **own, **shared})
+            record = {"type": "object", "properties": rules, "required": required, **shared}
+            self._parts[key] = Schema(record if self._is_record else rules[""])
             self._parts[key]._known = self._known
         return self._parts[key]
 

@@ -249,3 +249,17 @@ def test_a_word_problem_is_voted_on_and_not_copied_from(model):
     graph = model.graph(bind={"response_format": record(pears=NUMBER)}, preset="auto")
     result = graph.invoke({"question": question, "question_type": "arithmetic"})
     assert (result["answer_value"], result["agreement"]) == ({"pears": 12}, 0.75)
+
+
+def test_a_piece_may_hold_no_item_of_a_list_that_needs_one(model):
+    model.script(sample=lambda call: json.dumps(re.findall(r"Hal Lund", call.prompt)))
+    result = extracted(model, NAMES | {"minItems": 1}, DIARY)
+    assert (result["answer_value"], result["degraded"]) == (["Hal Lund"], False)
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("real_entailment")
+def test_the_items_of_a_list_do_not_contradict_each_other(model):
+    model.script(sample=json.dumps({"guests": GUESTS[:4]}))
+    text = "Ada Lund is our guest. Bo Lund rang to say yes. Seat Cy Lund first. Di Lund accepts."
+    assert extracted(model, record(guests=NAMES), text)["answer_value"] == {"guests": GUESTS[:4]}
