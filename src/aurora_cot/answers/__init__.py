@@ -11,14 +11,12 @@ from aurora_cot.answers.reading import (
     same_answer,
 )
 from aurora_cot.answers.voting import Tally, count_votes, settled
-from aurora_cot.text.numerals import in_digits
 
 __all__ = [
     "AnswerFormat",
     "Tally",
     "count_votes",
     "declines",
-    "in_digits",
     "misfit",
     "offered_options",
     "parse_choices",

@@ -23,7 +23,3 @@ def parse(text: str, question: str = "") -> str | None:
     times = [each.iso for each in found if each.time]
     is_one = len(days) <= 1 >= len(times) and _FILLERS.issuperset(w[0].lower() for w in words(text))
     return "T".join(days + times) if is_one and days + times else None
-
-
-def stated_in(text: str) -> set[str]:
-    return {moment.iso for moment in moments(text)}
