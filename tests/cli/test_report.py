@@ -34,9 +34,10 @@ def test_each_claim_is_marked_with_its_quote_and_a_relative_name(result, capsys)
     ]
 
 
-def test_a_cited_reply_is_printed_first_with_no_vote(result, capsys):
+@pytest.mark.parametrize("answer", ["It is 4.", "4"])
+def test_a_cited_reply_is_printed_first_with_no_vote(result, capsys, answer):
     reply = "It is 4 [1]. Pay cash."
-    print_result(result | {"answer": "It is 4.", "reply": reply, "votes": {"It is 4.": 1}})
+    print_result(result | {"answer": answer, "reply": reply, "votes": {answer: 1}})
     out = capsys.readouterr().out
     assert out.startswith(reply) and "Votes" not in out
 

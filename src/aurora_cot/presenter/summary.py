@@ -96,10 +96,12 @@ class Summary:
 
     @property
     def reply_leads(self) -> bool:
-        """Whether the answer is the reply, or its opening sentence."""
+        """Whether the reply gives the answer as it is: whole, by its opening, or with citations."""
         answer, reply = _bare(self.answer or ""), _bare(self.reply)
         if not answer or self.answer == self.reply:
             return len(answer) > _LONGEST_BARE_ANSWER
+        if without_citations(self.reply)[1] and answer.casefold() in reply.casefold():
+            return True
         rest = reply.removeprefix(answer)
         return rest != reply and (len(answer) > _LONGEST_BARE_ANSWER or rest[:1] in ".!?。\n")
 
