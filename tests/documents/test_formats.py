@@ -25,6 +25,7 @@ OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(500)
         ("cp1251", "Залог составляет 900 рублей и возвращается через месяц."),
         ("koi8-r", "Залог составляет 900 рублей и возвращается через месяц."),
         ("cp1252", "Price: £5"),
+        ("cp1252", "Staff get a ½ day off on Friday. The office closes at noon on that day."),
         ("cp1252", "The deposit of £900 is returned when the keys are handed back to the office."),
         ("utf-8", "€2"),
     ],
