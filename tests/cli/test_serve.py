@@ -4,10 +4,12 @@ import signal
 import socket
 
 import httpx
+import pytest
 
 from tests.support.command_line import aurora, flags, started
 
 
+@pytest.mark.slow
 def test_one_port_serves_the_page_and_the_api_until_ctrl_c(puppet):
     keyed = {**os.environ, "AURORA_API_KEY": "sesame"}
     with started("serve", "--port", "0", *flags(puppet), env=keyed) as server:

@@ -12,6 +12,8 @@ from tests.support.puppet import says
 from tests.support.scripted import completion, error
 from tests.test_docs import python_of
 
+pytestmark = pytest.mark.slow
+
 ASK = {"model": "aurora", "messages": [{"role": "user", "content": "What is 6 + 6?"}]}
 LONG_FORM = {"question_type": "long-form"}
 

@@ -1,6 +1,8 @@
 import httpx
 import pytest
 
+pytestmark = pytest.mark.slow
+
 LEASE = {"text": "The lease can be ended with 60 days of notice. The deposit is $900.", "id": "L7"}
 
 

@@ -1,6 +1,8 @@
 import httpx
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("path", ["/", "/v1/models", "/config"])
 def test_with_a_key_everything_needs_it(serve_api, path):
