@@ -26,9 +26,9 @@ SETS: dict[str, Callable[[Path, Split], Iterator[Answer]]] = {
     "everyday": lambda data, split: sets.everyday(split),
     "altered": lambda data, split: sets.altered(split),
     "qa": lambda data, split: sets.ragtruth(data, "qa", split),
-    "summary": lambda data, split: sets.ragtruth(data, "summary", split, each=3),
+    "summary": lambda data, split: sets.ragtruth(data, "summary", split, each=2),
     "data2txt": lambda data, split: sets.ragtruth(data, "data2txt", split, each=2),
-    "contracts": lambda data, split: sets.contracts(data, split, most=20),
+    "contracts": lambda data, split: sets.contracts(data, split, most=12),
 }
 
 

@@ -70,6 +70,18 @@ def everyday(split: Split) -> Iterator[Answer]:
             yield from _pair("everyday", title, passages, question, before, reply)
 
 
+def off_topic(split: Split) -> Iterator[Answer]:
+    """Yes or no, to a question that was asked of another document."""
+    asked = [a for a in everyday(split) if a.faithful and re.match(r"(Yes|No)\b", a.text)]
+    for place, each in enumerate(asked):
+        other, text = (
+            asked[(place + len(asked) // 2) % len(asked)],
+            ("No.", "Yes.", "No.")[place % 3],
+        )
+        claims = [Claim(text, other.claims[0].question, short=True)]
+        yield Answer("off topic", each.source, text, each.passages, claims, [text], False)
+
+
 def altered(split: Split) -> Iterator[Answer]:
     for block in (SETS / "altered_claims.txt").read_text("utf-8").strip().split("\n\n")[1:]:
         text, *lines = block.splitlines()

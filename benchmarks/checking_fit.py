@@ -6,6 +6,7 @@ No weight of the encoders is changed. Each stage is fitted on what the stage bef
 sources that it did not see, so that it trusts that stage no more than it should.
 """
 
+import argparse
 import json
 import re
 import zlib
@@ -15,7 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
+from scipy.special import expit
 from sklearn.preprocessing import StandardScaler
 
 from aurora_cot.core.state import CheckedClaim
@@ -33,10 +35,13 @@ from benchmarks.checking_data import Answer
 
 FOLDS = 5
 RIDGE = 30_000
+AGAINST = (
+    "absent|unmatched|outside|doubt|contradicts|refuted|displaced|replaced|rivalled|only_asked"
+)
 # By set, the weights of a supported and of an unsupported fact. Nine in ten of RAGTruth's are
 # supported, and one that is not spoils its whole answer. Six in ten of SQuAD's are made to mislead.
-WEIGHTS = {"everyday": (3, 3), "altered": (2, 2), "squad": (1.5, 0.7), "hotpot": (1.5, 1.5)}
-WEIGHTS |= dict.fromkeys(sets.RAGTRUTH, (1, 2.5))
+WEIGHTS = {"everyday": (4, 5), "altered": (2, 2), "squad": (1.5, 0.7), "hotpot": (1.5, 1.5)}
+WEIGHTS |= {"off topic": (1, 1)} | {"qa": (1, 2), "summary": (1, 4.5), "data2txt": (1, 1.8)}
 ANSWERS_A_SOURCE = {"qa": 6, "summary": 3, "data2txt": 2}
 
 Row = tuple[Answer, list[list[Comparison]]]
@@ -60,6 +65,7 @@ def fold_of(answer: Answer) -> int:
 def tuning_answers(data: Path) -> Iterator[Answer]:
     yield from sets.everyday("tune")
     yield from sets.altered("tune")
+    yield from sets.off_topic("tune")
     yield from sets.short_answers(data, "tune", every=8)
     yield from sets.two_hop_answers(data, "tune")
     for kind, each in ANSWERS_A_SOURCE.items():
@@ -129,16 +135,28 @@ def _tokens(example: Example, cache: Cache) -> tuple[fit.Array, fit.Array]:
 
 
 def regress(
-    rows: Sequence[tuple[dict[str, float], bool, float]], strength: float = 0.1
+    rows: Sequence[tuple[dict[str, float], bool, float]], penalty: float = 10
 ) -> fit.Layers:
-    """From each example's signals, label and weight."""
-    signals, labels, weights = zip(*rows, strict=True)
+    """A logistic regression, from each example's signals, label and weight.
+
+    The signals overlap, so left free it would learn that some kinds of lack raise a score.
+    """
+    signals, labels, weights = map(np.array, zip(*rows, strict=True))
     inputs = np.array([list(each.values()) for each in signals], float)
     scaler = StandardScaler().fit(inputs)
-    model = LogisticRegression(C=strength, max_iter=500)
-    model.fit(scaler.transform(inputs), labels, sample_weight=weights)
-    slopes = model.coef_[0] / scaler.scale_
-    return [np.append(slopes, model.intercept_[0] - slopes @ scaler.mean_)[:, None]]
+    inputs = np.column_stack([scaler.transform(inputs), np.ones(len(inputs))])
+
+    def loss(slopes: fit.Array) -> tuple[float, fit.Array]:
+        logits, shrunk = inputs @ slopes, np.append(slopes[:-1], 0)
+        value = (
+            weights @ (np.logaddexp(0, logits) - labels * logits) + penalty * shrunk @ shrunk / 2
+        )
+        return value, (weights * (expit(logits) - labels)) @ inputs + penalty * shrunk
+
+    bounds = [(None, 0 if re.search(AGAINST, name) else None) for name in (*signals[0], "")]
+    *slopes, bias = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x
+    slopes = slopes / scaler.scale_
+    return [np.append(slopes, bias - slopes @ scaler.mean_)[:, None]]
 
 
 def fitted_forms(
@@ -189,7 +207,7 @@ def write(heads: dict[str, fit.Layers]) -> None:
 
 
 def report(rows: Sequence[Row], findings: Sequence[list[CheckedClaim]]) -> None:
-    for kind in dict.fromkeys(answer.kind for answer, _ in rows):
+    for kind in dict.fromkeys(answer.kind for answer, _ in rows if answer.faithful):
         chosen = [n for n, (answer, _) in enumerate(rows) if answer.kind == kind]
         line = summary([rows[n][0] for n in chosen], [findings[n] for n in chosen], fit.shipped())
         print(f"{kind}, cross-validated: {line}")

@@ -38,7 +38,7 @@ def _examples(statements: list[str]) -> Iterator[tuple[str, str, str]]:
             for _ in range(_FILLINGS if _SLOT.search(template) else 1):
                 text = _SLOT.sub(lambda slot: chance.choice(sections[slot[0]]), template)
                 yield text[0].upper() + text[1:], kind, template
-            if text[-1].isalpha():
+            if text[-1].isalpha() and (kind != "claim" or " " in text):
                 yield f"**{text}**", kind, template
     for text in statements:
         dress = chance.choice(sections["{dress}"]) if chance.random() < 0.15 else "{}."

@@ -25,7 +25,9 @@ def items_of(state: CheckState, run: Run) -> list[Item]:
     ]
     polled = _polled(state, run) if state["given"] else None
     if state["candidate"].get("natural"):
-        answer = next((claim for _, claim in found if not claim.silence), None)
+        facts = [claim for _, claim in found if not claim.silence]
+        # A sentence that only leads into a list or a table is not yet the answer.
+        answer = min(facts, key=lambda claim: plain(claim.text).endswith(":"), default=None)
     elif answer := _short_answer(state, run, polled):
         repeats = [pair for pair in found if _repeats(pair[1], answer, state)]
         found = [pair for pair in found if pair not in repeats]

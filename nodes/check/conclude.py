@@ -23,7 +23,12 @@ def conclude(state: CheckState, run: Run) -> Update:
     answer = next((item for item in items if item["is_answer"]), None)
     own = any(passage.get("own") for passage in state["passages"])
     relies = rests_on_passages(state, run.plan.sources_only)
-    failed = [item for item in items if not supported(item) and not item["unchecked"]]
+    # What the verifier failed stays failed if the second opinion is lost.
+    failed = [
+        item
+        for item in items
+        if verdict(item) != "supported" and (finding_of(item)["score"] or not item["unchecked"])
+    ]
     faulted = [item for item in failed if relies or verdict(item) == "contradicted"]
     refusal = None if state["given"] else _refusal(answer, state, run)
     if not refusal:

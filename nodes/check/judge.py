@@ -11,7 +11,7 @@ from aurora_cot.nodes.run import Inquiry, Run
 from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.verifiers import Claim
 from aurora_cot.verifiers.chat import verdicts_in
-from aurora_cot.verifiers.facts import yes_or_no
+from aurora_cot.verifiers.facts import facts_of, yes_or_no
 from aurora_cot.verifiers.fit import log_odds
 from aurora_cot.verifiers.local import SUPPORTED, excerpts
 from aurora_cot.verifiers.marks import plain
@@ -42,8 +42,8 @@ MOST_CLAIMS = 12
 # How far a verdict moves the log-odds of a claim's score. No word lifts an invented figure.
 WEIGHT = 3.0
 EMBEDDED_WEIGHT = 1.0
-# An answer is delivered on its score, and a short one's words say little about it.
-_SURE, _SURE_ANSWER, _SURE_SHORT_ANSWER = 0.55, 0.6, 0.8
+# A short answer is delivered on its score, and its few words say little about it.
+_SURE_VERDICT, _SURE_FRAGMENT = 0.6, 0.8
 
 
 def doubtful(state: CheckState, inquiry: Inquiry) -> list[Item]:
@@ -60,7 +60,14 @@ def doubtful(state: CheckState, inquiry: Inquiry) -> list[Item]:
         finding, claim = finding_of(item), claim_of(item)
         if item["unchecked"]:  # the local verifier could not run
             return True
-        sure = _SURE_SHORT_ANSWER if claim.short else _SURE_ANSWER if item["is_answer"] else _SURE
+        forms = {fact.form for fact in facts_of(claim)}
+        sure = (
+            _SURE_FRAGMENT
+            if "answer" in forms
+            else _SURE_VERDICT
+            if "verdict" in forms
+            else SUPPORTED
+        )
         reach = weight / 2 if finding["verdict"] == "contradicted" else weight
         open_to_it = abs(log_odds(finding["score"])) < reach and finding["score"] < sure
         return open_to_it and not claim.silence

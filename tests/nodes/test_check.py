@@ -1,8 +1,12 @@
+from unittest.mock import AsyncMock
+
 import pytest
 
 from aurora_cot import AuroraError
 from aurora_cot.core.errors import CallFailed
+from aurora_cot.models import Model
 from aurora_cot.verifiers import WordVerifier
+from aurora_cot.verifiers.local import LocalVerifier
 from tests.support.puppet import Shelf
 
 LEASE = "The lease can be ended with 60 days of notice. The deposit is $900."
@@ -58,19 +62,19 @@ def test_an_invented_claim_beside_a_right_answer_is_marked(model, preset):
     result = ask(model, f"{RIGHT} {INVENTED} {ENDING}", preset=preset)
     assert (result["answer"], result["grounded"]) == ("60 days", False)
     assert verdicts(result) == ["supported", "unsupported", "supported"]
-    assert f"{RIGHT} {INVENTED} [unsupported] {ENDING}" in result["reply"]
+    assert f"{RIGHT} {INVENTED} [unsupported]" in result["reply"]
 
 
 def test_a_wrong_figure_is_marked_whatever_the_judge_says(model):
     model.script(judge="True")
     result = ask(model, f"The deposit is $700. {ENDING}")
-    assert result["reply"].startswith("The deposit is $700. [contradicted]")
+    assert "The deposit is $700. [contradicted]" in result["reply"]
     assert not result["grounded"]
 
 
 def test_a_sentence_that_is_the_answer_is_one_claim(model):
     reply = f"{RIGHT}\nAnswer: {RIGHT}"
-    assert verdicts(ask(model, reply)) == ["supported"]
+    assert verdicts(ask(model, reply, preset="paper")) == ["supported"]
 
 
 def test_an_answer_drawn_from_two_passages_cites_both(model):
@@ -114,12 +118,73 @@ def test_a_percentage_is_grounded_only_if_the_figures_give_it(model, kind, figur
     assert result["answer"] or not grounded
 
 
-def test_a_lost_verifying_call_grounds_nothing(model):
-    model.script(judge=CallFailed("lost"))
-    result = ask(model, ENDING, "How long does the lease's cooling-off period run?")
-    assert model.prompts("judge")
-    assert (result["grounded"], result["degraded"]) == (False, True)
-    assert any("could not be checked" in warning for warning in result["warnings"])
+class TestANaturalReply:
+    def test_a_supported_one_goes_out_unchanged(self, model):
+        result = ask(model, reply := f"I'm happy to help! {RIGHT} [1]")
+        assert result["reply"].startswith(reply)
+        assert (result["grounded"], len(model.calls)) == (True, 1)
+
+    def test_its_first_claim_decides_whether_it_is_withheld(self, model):
+        result = ask(model, f"The deposit is $700 [1]. {RIGHT}", "What is the deposit?")
+        assert (result["answer"], result["answer_status"]) == (None, "contradicted")
+        assert "$700" not in result["reply"] and "The deposit is $900." in result["reply"]
+
+    def test_its_later_claims_are_marked(self, model):
+        result = ask(model, f"{RIGHT} {INVENTED}")
+        assert result["reply"].startswith(f"{RIGHT} {INVENTED} [unsupported]")
+
+    def test_a_silence_beside_the_answer_is_not_marked(self, model):
+        result = ask(model, reply := f"{RIGHT} The passages do not mention parking.")
+        assert result["reply"].startswith(reply)
+
+
+class TestTheSecondOpinion:
+    DOUBTED = ("Keys are collected at noon.", "Bins are emptied weekly.")
+
+    @pytest.fixture(autouse=True)
+    def doubts(self, monkeypatch):
+        """The verifier leaves two claims just short of passing."""
+        check = LocalVerifier.check
+
+        def in_doubt(verifier, claims, passages):
+            doubt = {"verdict": "unsupported", "score": 0.2}
+            found = check(verifier, claims, passages)
+            return [each | doubt if each["text"] in self.DOUBTED else each for each in found]
+
+        monkeypatch.setattr(LocalVerifier, "check", in_doubt)
+
+    def judged(self, model, judge, **settings):
+        model.script(judge=judge)
+        return ask(model, " ".join([RIGHT, *self.DOUBTED]), **settings)
+
+    @pytest.mark.parametrize(
+        ("reply", "expected"),
+        [
+            ("1. unknown\n2. true", ["unsupported", "supported"]),
+            ("true", ["supported", "supported"]),
+            ("no", ["unsupported", "unsupported"]),
+        ],
+    )
+    def test_one_call_decides_all_the_doubtful_claims(self, model, reply, expected):
+        assert verdicts(self.judged(model, reply)) == ["supported", *expected]
+        [prompt] = model.prompts("judge")
+        assert all(claim in prompt for claim in self.DOUBTED)
+
+    @pytest.mark.parametrize("reply", [CallFailed("lost"), "To say if they are true, I need"])
+    def test_a_lost_or_cut_off_verdict_grounds_nothing(self, model, reply):
+        result = self.judged(model, reply)
+        assert (result["grounded"], result["degraded"]) == (False, True)
+        assert any("could not be checked" in warning for warning in result["warnings"])
+
+    def test_a_spent_budget_buys_none(self, model):
+        result = self.judged(model, "true", token_budget=1)
+        assert (model.prompts("judge"), result["grounded"]) == ([], False)
+
+    def test_the_embedded_models_yes_does_not_overrule_the_verifier(self, model, monkeypatch):
+        embedded = property(lambda _: True, lambda *_: None)
+        monkeypatch.setattr(Model, "is_embedded", embedded, raising=False)
+        monkeypatch.setattr(Model, "learn_weights", AsyncMock())
+        assert not self.judged(model, "true")["grounded"]
 
 
 def test_a_reply_that_never_drew_on_the_passages_is_not_marked_or_cited(model):

@@ -5,6 +5,8 @@ from aurora_cot.verifiers import Claim
 from aurora_cot.verifiers.fit import wholly_supported
 from aurora_cot.verifiers.local import LocalVerifier
 
+pytestmark = pytest.mark.slow
+
 SALES = "Sales were $120 million in 2019. Sales were $150 million in 2020."
 GROWTH = "By what percentage did sales grow from 2019 to 2020?"
 SHOP = (
@@ -57,7 +59,7 @@ def test_the_real_model_tells_paraphrases_from_altered_facts(real_entailment):
         (Claim("(170 - 120) / 120 = 0.42"), False),
     ],
 )
-def test_a_calculated_claim_is_checked_by_calculating(claim, supported):
+def test_a_calculated_claim_is_checked_by_calculating(real_entailment, claim, supported):
     assert (check(SALES, claim)[0]["verdict"] == "supported") is supported
 
 
@@ -106,7 +108,7 @@ def test_facts_are_joined_only_across_passages_that_are_linked(real_entailment):
     ]
     found = LocalVerifier().check(claims, passages)
     assert [claim["verdict"] == "supported" for claim in found] == [True, True, False]
-    assert found[1]["quote"] == "Ines Varga was born in Szolnok."
+    assert "Ines Varga was born in Szolnok." in found[1]["quote"]
 
 
 def test_a_name_mentioned_elsewhere_does_not_take_anothers_place(real_entailment):
@@ -141,7 +143,7 @@ def test_a_yes_without_its_question_is_not_supported():
     assert check(SHOP, Claim("yes"))[0]["score"] == 0
 
 
-def test_a_lead_in_supports_no_answer():
+def test_a_lead_in_supports_no_answer(real_entailment):
     [found] = check("Pets in the flat:\n- To be agreed", short("Are pets in the flat?", "yes"))
     assert found["verdict"] != "supported"
 

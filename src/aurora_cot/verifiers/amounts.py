@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Literal
 
 import numpy as np
 
+from aurora_cot.text.dates import Moment
 from aurora_cot.text.equations import equations
 from aurora_cot.text.figures import Figure, comparable, figures, follows
 from aurora_cot.text.quantities import Quantity, quantities
@@ -68,8 +69,26 @@ def mentions(text: str) -> tuple[Mention, ...]:
 
 
 def firm(text: str) -> list[Mention]:
-    """Less a "one" or a "first", which are as often no number."""
-    return [m for m in mentions(text) if not (isinstance(m.figure, Quantity) and m.figure.vague)]
+    """Less what no passage need give: a vague "one", the count of a list, a sum's "/ 2"."""
+
+    def is_free(each: Mention) -> bool:
+        number = each.figure
+        if not isinstance(number, Quantity):
+            return False
+        is_an_operand = "=" in text[number.end :] and not number.unit
+        is_a_constant = is_an_operand and number.value in _CONSTANTS
+        is_the_answer = text[: number.start].endswith("? ") and bool(number.unit)  # "a fortnight"
+        is_vague = number.vague and not is_the_answer
+        return is_vague or is_a_constant or (text.endswith(":") and is_a_count(each))
+
+    return [each for each in mentions(text) if not is_free(each)]
+
+
+def is_a_count(mention: Mention) -> bool:
+    """As in "there are three steps", which a writer may have counted."""
+    number = mention.figure
+    in_words = mention.written.isalpha()
+    return isinstance(number, Quantity) and in_words and not number.unit and number.value <= 10
 
 
 def without_figures(text: str) -> str:
@@ -85,16 +104,38 @@ def given_in(sentence: Sentence) -> tuple[Mention, ...]:
     scale = next(filter(None, (stated_scale([text]) for text in around)), "")
     own = [
         replace(each, figure=each.figure.scaled(scale))
-        if scale and isinstance(each.figure, Quantity)
+        if scale and isinstance(each.figure, Quantity) and not _is_a_year(each.figure)
         else each
         for each in mentions(sentence.text)
     ]
-    return (*own, *mentions(sentence.scope))
+    return (*own, *_days_between(own, sentence.text), *mentions(sentence.scope))
+
+
+def _days_between(found: Sequence[Mention], text: str) -> Iterator[Mention]:
+    """The Wednesday and Thursday of "Tuesday to Friday"."""
+    for first, last in pairwise(found):
+        a, b = first.figure, last.figure
+        is_range = text[a.end : b.start].strip() in ("-", "–", "to", "through")
+        if is_range and isinstance(a, Moment) and isinstance(b, Moment) and a.weekday is not None:
+            for step in range(1, ((b.weekday or 0) - a.weekday) % 7):
+                yield replace(first, figure=replace(a, weekday=(a.weekday + step) % 7))
 
 
 def states(given: Mention, claimed: Mention) -> bool:
     as_written = claimed.written == given.written  # a table's figure, copied without its scale
-    return as_written or follows(claimed.figure, given.figure)
+    return (
+        as_written
+        or follows(claimed.figure, given.figure)
+        or _is_as_warm(claimed.figure, given.figure)
+    )
+
+
+def _is_as_warm(a: Figure, b: Figure) -> bool:
+    """Cooks call 350°F 175°C or 180°C."""
+    degrees = {each.unit: float(each.value) for each in (a, b) if isinstance(each, Quantity)}
+    if degrees.keys() != {"°C", "°F"}:
+        return False
+    return abs(degrees["°C"] * 1.8 + 32 - degrees["°F"]) <= max(1, degrees["°F"] / 50)
 
 
 def amounts(
@@ -140,7 +181,8 @@ class _Fits:
         self, claimed: Mention, words: Words, others: Sequence[Mention], evidence: Evidence
     ) -> None:
         self._words, self._others = words, others
-        close = [1.0 if term in claimed.beside else _ELSEWHERE for term in words]
+        taken = {term for other in others for term in other.beside}
+        close = [1 if t in claimed.beside else _ELSEWHERE ** (1 + 2 * (t in taken)) for t in words]
         self._weights = weights(words) * evidence.distinction(words) * close
 
     def to(self, given: Mention, sentence: Sentence) -> float:
@@ -183,7 +225,7 @@ def _worked(text: str, given: Sequence[Mention]) -> list[tuple[Quantity, str]]:
     shares = {
         k.value / 100 * sign + whole
         for k in known
-        if k.unit == "%"
+        if k.unit and k.unit not in CURRENCIES  # 80% and 38p are written 0.8 and 0.38
         for whole, sign in ((0, 1), (1, 1), (1, -1))
     }
     found: list[tuple[Quantity, str]] = []
@@ -208,6 +250,9 @@ def _derivation(claimed: Mention, nearest: Sequence[Mention], factors: Sequence[
     wanted = claimed.figure
     if not isinstance(wanted, Quantity):
         return ""
+    days = {m.figure.weekday for m in nearest if isinstance(m.figure, Moment)} - {None}
+    if wanted.unit == "day" and wanted.value == len(days) > 4:
+        return f"That is {claimed.written} a week."
     step = float(min(wanted.step, Decimal(wanted.scale)))
     for value, scale, unit, wording in _steps(_operands(nearest), _operands(factors)):
         # A table's bare figures give a bare result.

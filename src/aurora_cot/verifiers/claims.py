@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Literal, get_args
 
 import numpy as np
@@ -11,7 +12,7 @@ from aurora_cot.text.figures import figures, follows
 from aurora_cot.text.sentences import Span, sentence_spans
 from aurora_cot.text.words import stem, words
 from aurora_cot.verifiers import fit
-from aurora_cot.verifiers.amounts import firm
+from aurora_cot.verifiers.amounts import firm, without_figures
 from aurora_cot.verifiers.base import Claim
 from aurora_cot.verifiers.facts import unfenced, yes_or_no
 from aurora_cot.verifiers.lexicon import meaning, words_of
@@ -23,6 +24,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 _MOST_CONTEXT = 2000
 _LONGEST_FRAGMENT = 6
 _LONGEST_LABEL = 4
+_ASKS = ("?", "？", "؟")
 _NOT_PROSE = re.compile(
     r"""^\ *(?P<fenced>```(?s:.*?)(?:```|\Z))
     | ^(?P<header>.*\|.*)\n(?=.*\|)[ |:]*-[-|: \r]*(?P<rows>(?:\n.*\|.*)*)$
@@ -52,7 +54,6 @@ def kind_signals(sentence: str, known: Mapping[str, int]) -> fit.Array:
     used = np.zeros(len(known))
     used[[known[each] for each in stems if each in known]] = 1
     shape = [
-        text.endswith(("?", "？", "؟")),
         text.endswith((":", "：")),
         text.endswith("!"),
         bool(_HEADING.fullmatch(sentence)),
@@ -70,10 +71,10 @@ def split_claims(reply: str, question: str = "") -> list[tuple[Span, Claim]]:
     """Each claim, with its place in the reply."""
     found: list[tuple[Span, Claim]] = []
     parts = list(_parts(reply))
-    for part in parts:
+    for part, after in zip_longest(parts, parts[1:]):
         start, end = part.span
         text = reply[start:end]
-        if (kind := _kind(text, part, question, last=part is parts[-1])) == "remark":
+        if (kind := _kind(text, part, after, question)) == "remark":
             continue
         claim = Claim(text, question, context=reply[max(0, start - _MOST_CONTEXT) : start])
         claim = replace(claim, lead=part.lead, silence=kind == "silence")
@@ -84,16 +85,21 @@ def split_claims(reply: str, question: str = "") -> list[tuple[Span, Claim]]:
     return found
 
 
-def _kind(text: str, part: _Part, question: str, *, last: bool) -> Kind:
+def _kind(text: str, part: _Part, after: _Part | None, question: str) -> Kind:
     said = plain(text)
     if not any(map(str.isalnum, said)):
         return "remark"
     if part.role == "data" or yes_or_no(said):
         return "claim"
-    # A label such as "Allowed:" is checked with what stands under it.
-    is_label = part.role == "heading" and not last and said.endswith(":")
-    [kind] = ["remark"] if is_label and len(said.split()) <= _LONGEST_LABEL else kinds([text])
-    if kind == "remark" and part.role == "item" and part.lead and not said.endswith(("?", "!")):
+    # A label such as "Allowed:" or "Notice" is checked with what stands under it.
+    longest = (
+        _LONGEST_LABEL if said.endswith(":") else 2 * (after is not None and after.role == "item")
+    )
+    is_label = part.role == "heading" and after and len(said.split()) <= longest
+    [kind] = ["remark"] if is_label or said.endswith(_ASKS) else kinds([text])
+    is_an_entry = part.role == "item" and part.lead and not said.endswith((*_ASKS, "!"))
+    is_the_reply = part.role == "heading" and question and not after and not part.span[0]
+    if kind == "remark" and (is_an_entry or is_the_reply):
         return "claim"
     return "claim" if kind != "claim" and _has_a_new_figure(said, question) else kind
 
@@ -106,7 +112,7 @@ def _has_a_new_figure(text: str, question: str) -> bool:
 
 def _is_a_fragment(answer: str, question: str) -> bool:
     """Whether it means something only with its question, as "On Fridays." does."""
-    restates = words_of(answer).keys() & words_of(question).keys()
+    restates = words_of(without_figures(answer)).keys() & words_of(question).keys()
     return len(answer.split()) <= (3 if restates else _LONGEST_FRAGMENT)
 
 

@@ -13,7 +13,8 @@ import numpy as np
 
 from aurora_cot.core.state import Passage
 from aurora_cot.documents import Block, blocks_of
-from aurora_cot.text.sentences import sentences
+from aurora_cot.text.sentences import LONGEST, sentences
+from aurora_cot.text.units import unit_at
 from aurora_cot.text.words import terms
 from aurora_cot.verifiers.fit import Array
 from aurora_cot.verifiers.lexicon import Words, words_of
@@ -53,18 +54,28 @@ class Evidence:
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.sentences: list[Sentence] = []
         self._holding: dict[str, list[int]] = defaultdict(list)
+        described: set[tuple[str, str]] = set()
         for passage in passages:
             blocks = blocks_of(passage["text"])
             # "Pets in the flat:" says nothing yet, and is read with each item under it.
             leads = {each.lead for each in blocks if len(each.lead.split()) < 8}
             for block in blocks:
                 for quote, lead in _pieces(block) if block.text not in leads else ():
-                    text, scope = legible(quote), _scope(passage, block.heading, lead)
-                    for term in set(terms(f"{scope} {text}")):
-                        self._holding[term].append(len(self.sentences))
-                    self.sentences.append(
-                        Sentence(len(self.sentences), passage, quote, text, scope)
-                    )
+                    self._add(passage, quote, _scope(passage, block.heading, lead))
+            # What a document says of itself, such as its sender or status, is evidence too.
+            stated = passage.get("metadata", {}).items()
+            about = "; ".join(
+                f"{k}: {v}" for k, v in stated if isinstance(v, str) and k not in passage
+            )
+            if about and (passage["source"], about) not in described:
+                described.add((passage["source"], about))
+                self._add(passage, about[:LONGEST], passage["title"])
+
+    def _add(self, passage: Passage, quote: str, scope: str) -> None:
+        sentence = Sentence(len(self.sentences), passage, quote, legible(quote), scope)
+        self.sentences.append(sentence)
+        for term in set(terms(f"{scope} {sentence.text}")):
+            self._holding[term].append(sentence.number)
 
     def shortlist(self, text: str) -> list[Sentence]:
         """The sentences that share most with a text, in their own order."""
@@ -84,9 +95,6 @@ class Evidence:
         total = len(self.sentences) + 1
         return np.asarray(np.log(1 + total / counts) / math.log(1 + total))
 
-    def holds(self, term: str) -> bool:
-        return term in self._holding
-
 
 def evidence_in(passages: Sequence[Passage]) -> Evidence:
     """Every step of a check reads the same passages, which are therefore split only once."""
@@ -104,6 +112,9 @@ def legible(row: str) -> str:
 
     def in_words(cell: re.Match[str]) -> str:
         name, value = _IN_A_NAME.sub(" ", cell["name"]), cell["value"]
+        subject, _, last = name.rpartition(" ")
+        if name != cell["name"] and value[:1].isdigit() and unit_at(last)[1] == len(last):
+            name = f"{subject} ({last})"  # as in total_cents
         match value.casefold():
             case "false" | "no":
                 return f"not {name}{cell['end']}"
@@ -147,4 +158,6 @@ def _scope(passage: Passage, *within: str) -> str:
     parts = (
         part.strip(" ,:") for place in places for part in _NUMBERING.sub("", place).split(" > ")
     )
-    return ", ".join(dict.fromkeys(filter(None, parts)))
+    title, *rest = [*dict.fromkeys(filter(None, parts))] or [""]
+    is_repeated = set(terms(title)) <= set(terms(" ".join(rest)))  # a file's name often is
+    return ", ".join(rest if rest and is_repeated else [title, *rest])

@@ -107,5 +107,6 @@ def _affirmed(question: str) -> str:
     found = _INVERTED.search(question)
     if not found:
         return f"{question} Yes."
-    opening = " ".join(filter(None, [question[: found.start()], found["subject"], found["verb"]]))
-    return f"{opening.capitalize()}{question[found.end() : -1]}."
+    verb = (found["verb"] or "").lower()
+    opening = " ".join(filter(None, [question[: found.start()], found["subject"], verb]))
+    return f"{opening[:1].upper()}{opening[1:]}{question[found.end() : -1]}."

@@ -32,6 +32,11 @@ def words_of(text: str) -> Words:
     return {term: spelt.get(term, term) for term in terms(text)}
 
 
+def names_in(sentence: str) -> set[str]:
+    """The terms that have a capital, though they do not open it."""
+    return set(terms(" ".join(word for word in sentence.split()[1:] if word[0].isupper())))
+
+
 def likeness(wanted: Words, offered: Words) -> Array:
     """For each wanted word: 1 if it is offered, and less if a word like it is."""
     if not wanted or not offered:
@@ -75,9 +80,12 @@ def _pieces(word: str) -> list[int]:
 def _table() -> Any:
     from safetensors import safe_open
 
-    with safe_open(published(embedder.NAME) / "model.safetensors", "np") as tensors:
+    # Read, not mapped, and centred in place: each copy of the table takes 47 MB.
+    file = published(embedder.NAME) / "model.safetensors"
+    with safe_open(file, "np", backend="pread") as tensors:
         table = tensors.get_tensor("embeddings.word_embeddings.weight")
-    return table - table.mean(axis=0)
+    table -= table.mean(axis=0)
+    return table
 
 
 @lru_cache(maxsize=8192)

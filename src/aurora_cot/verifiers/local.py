@@ -16,6 +16,8 @@ from aurora_cot.verifiers.entailment import Reading
 from aurora_cot.verifiers.evidence import Sentence, evidence_in
 from aurora_cot.verifiers.facts import facts_of
 from aurora_cot.verifiers.fit import Fit, chance, shipped
+from aurora_cot.verifiers.lexicon import words_of
+from aurora_cot.verifiers.marks import plain
 from aurora_cot.verifiers.signals import Comparison, compare
 
 SUPPORTED = 0.5
@@ -25,6 +27,8 @@ INVENTED = 0.02
 """The highest score of a claim with a figure from nowhere, however well the rest of it fits."""
 
 _LONG_PASSAGE = 1200
+_HOPELESS = 0.2
+_REASONED = 8  # times the odds
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,8 @@ class _Finding:
     verdict: Verdict
     score: float
     quoted: Sequence[Sentence] = ()
+    is_open: bool = False
+    """Only the chat model can settle it."""
 
 
 class LocalVerifier:
@@ -45,7 +51,13 @@ class LocalVerifier:
         compared = [comparisons(claim, passages) for claim in claims]
         pairs = [pair for facts in compared for each in facts for pair in each.pairs]
         readings = iter(entailment.read(pairs))
-        return [decide(*each, readings, shipped()) for each in zip(claims, compared, strict=True)]
+        found = [decide(*each, readings, shipped()) for each in zip(claims, compared, strict=True)]
+        return [
+            _as_a_conclusion(claim, finding, list(zip(claims, found, strict=True)))
+            if finding["verdict"] == "unsupported" and finding["score"] > _HOPELESS
+            else finding
+            for claim, finding in zip(claims, found, strict=True)
+        ]
 
 
 def prepare() -> None:
@@ -75,6 +87,8 @@ def decide(
 ) -> CheckedClaim:
     """A claim is as good as its weakest fact. It takes the readings of its pairs, in order."""
     found = [_decide(claim, c, list(islice(readings, len(c.pairs))), fit) for c in compared]
+    if len(found) > 1 and compared[0].fact.form == "verdict":
+        found[0] = _explained(*found)
     if not all(equation.holds for equation in equations(claim.text)):
         found = [_Finding("contradicted", 0.0)]
     if not found:
@@ -104,25 +118,73 @@ def _decide(claim: Claim, compared: Comparison, readings: Sequence[Reading], fit
         return _Finding("supported", 0.9)
     signals = compared.signals(readings)
     score = chance(fit[form], signals)
-    if counts["figure_absent"] and form != "verdict":
-        score = min(score, INVENTED)
+    if form != "verdict":
+        score = min(score, _ceiling(signals, readings[0], len(compared.shown)))
+    elif not compared.fact.denied and _only_heads(compared.fact.text, closest[0]):
+        score = min(score, 0.45)
     if form == "verdict" and _depends_on_the_asker(claim, readings):
         against = max(range(1, len(readings)), key=lambda n: readings[n].contradicts)
         verdict: Verdict = "supported" if compared.fact.denied else "unsupported"
         return _Finding(
-            verdict, 0.55 if compared.fact.denied else 0.45, [compared.shown[against - 1]]
+            verdict,
+            0.55 if compared.fact.denied else 0.45,
+            [compared.shown[against - 1]],
+            is_open=True,
         )
     if score >= SUPPORTED:
         return _Finding("supported", score, [s for s in compared.deciding if s in compared.shown])
     rivalled = [a for a in compared.amounts if a.rival and a.rival_fit > max(a.fit, 0.25)]
     true_values = [each.rival for each in rivalled if each.rival]
     # The model calls a claim about something else a contradiction too.
-    on_topic = counts["outside_closest"] < 0.6 or counts["likeness"] > 0.6
-    if on_topic and (
-        signals["contradicts"] > 0 or any(a.rival_fit > a.fit + 0.4 for a in rivalled)
-    ):
+    on_topic = counts["outside_closest"] < 0.6 or counts["likeness"] > 0.6 or bool(rivalled)
+    is_misplaced = counts["name_replaced"] or any(a.rival_fit > a.fit + 0.4 for a in rivalled)
+    if on_topic and (signals["contradicts"] > 0 or is_misplaced):
         return _Finding("contradicted", score, true_values[:1] or closest)
     return _Finding("unsupported", score, closest if on_topic else ())
+
+
+def _ceiling(signals: dict[str, float], reading: Reading, sentences_read: int) -> float:
+    """The most that a fact can score, however well the rest of it fits."""
+    if signals["figure_absent"]:
+        return INVENTED
+    if signals["derived"] and reading.contradicts > 0.9:
+        return 0.1  # the figure can be made of others, but not in the way claimed
+    # Among several sentences, it may be a like one about something else that disagrees.
+    is_refuted = signals["refuted"] > 0.7 and (sentences_read == 1 or reading.contradicts > 0.995)
+    is_new = signals["name_absent"] > 0.5 and reading.entails < 0.5
+    is_plain = is_new or signals["name_replaced"] or signals["displaced"] > 0.65 or is_refuted
+    return 0.3 if is_plain else 1.0
+
+
+def _as_a_conclusion(
+    claim: Claim, finding: CheckedClaim, reply: Sequence[tuple[Claim, CheckedClaim]]
+) -> CheckedClaim:
+    """No passage may state a "So you cannot.", which follows from supported claims before it."""
+    steps = [found for step, found in reply if step.text in claim.context and found["passage"]]
+    steps = [each for each in steps if each["verdict"] == "supported"][-2:]
+    facts = facts_of(claim)
+    if not steps or [fact.form for fact in facts] != ["sentence"]:
+        return finding
+    premise = " ".join(plain(each["text"]) for each in steps)
+    [(entails, _)] = entailment.entailment([(premise, facts[0].statement)])
+    says_no_more = words_of(facts[0].text).keys() <= words_of(f"{premise} {claim.question}").keys()
+    if entails < (0.2 if says_no_more else 0.95):
+        return finding
+    return {**steps[-1], "text": claim.text, "score": min(0.6, *(each["score"] for each in steps))}
+
+
+def _explained(verdict: _Finding, reason: _Finding) -> _Finding:
+    """A question is an awkward statement, so a yes or no gains from a reason that is supported."""
+    if reason.verdict != "supported" or verdict.is_open:
+        return verdict
+    score = _REASONED * verdict.score / (1 + (_REASONED - 1) * verdict.score)
+    return _Finding("supported", score, reason.quoted) if score >= SUPPORTED else verdict
+
+
+def _only_heads(question: str, sentence: Sentence) -> bool:
+    """The model reads "Pets: To be agreed" as a yes to pets."""
+    asked = words_of(question).keys()
+    return asked <= words_of(sentence.scope).keys() and asked.isdisjoint(words_of(sentence.text))
 
 
 def _depends_on_the_asker(claim: Claim, readings: Sequence[Reading]) -> bool:

@@ -3,12 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
 
 import numpy as np
 
 from aurora_cot.text.quantities import Quantity
 from aurora_cot.text.sentences import sentences
+from aurora_cot.text.words import stem, terms
+from aurora_cot.text.words import words as words_in
 from aurora_cot.verifiers import fit
 from aurora_cot.verifiers.amounts import (
     Amount,
@@ -16,6 +18,7 @@ from aurora_cot.verifiers.amounts import (
     amounts,
     firm,
     given_in,
+    is_a_count,
     mentions,
     states,
     without_figures,
@@ -24,12 +27,13 @@ from aurora_cot.verifiers.base import Claim
 from aurora_cot.verifiers.entailment import Pair, Reading
 from aurora_cot.verifiers.evidence import Evidence, Sentence
 from aurora_cot.verifiers.facts import Fact
-from aurora_cot.verifiers.lexicon import Words, likeness, meaning, weights, words_of
+from aurora_cot.verifiers.lexicon import Words, likeness, meaning, names_in, weights, words_of
 
 # The entailment model's time grows with the premise.
 _PREMISE_WORDS = 60
 _MOST_SENTENCES = 4
 _MOST_EMBEDDED = 24
+_SIMPLEST = 6
 _MEANING = 0.8
 """What likeness of meaning counts for in a search, where the share of words held counts 1."""
 
@@ -47,12 +51,21 @@ class Comparison:
     @property
     def copied(self) -> bool:
         """It is a passage's own sentence, and needs no reading."""
-        ours, theirs = (t.casefold().strip(" .") for t in (self.fact.text, self.deciding[0].text))
-        is_whole = self.fact.form == "sentence" or len(ours.split()) > 3
-        heads_a_list = self.deciding[0].text[:1].islower() or not self.deciding[0].text.endswith(
-            "."
+        closest = self.deciding[0]
+        ours, theirs = ([stem(w[0]) for w in words_in(t)] for t in (self.fact.text, closest.text))
+        # An item means little without its lead-in, and a short answer without its question.
+        stands_alone = closest.text.endswith((".", "。", "।")) and not closest.text[0].islower()
+        needs_lead = self.fact.lead.endswith(":") or (
+            self.fact.form != "sentence" and len(ours) < 4
         )
-        return ours == theirs and is_whole and not self.fact.lead.endswith(":") and not heads_a_list
+        is_exact = all(each.origin == "given" for each in self.amounts)
+        return (
+            ours == theirs
+            and is_exact
+            and stands_alone
+            and not needs_lead
+            and self.fact.form != "verdict"
+        )
 
     @property
     def pairs(self) -> list[Pair]:
@@ -75,11 +88,20 @@ class Comparison:
             return self._verdict_signals(readings)
         [reading] = readings
         doubts = sorted(reading.doubts, reverse=True) or [0.0]
+        brief = math.exp(1 - max(1.5, self.counts["size"]))
         return self.counts | {
             "entails": fit.log_odds(reading.entails),
             "contradicts": fit.log_odds(reading.contradicts),
             "greatest_doubt": float(np.mean(doubts[:2])),
             "mean_doubt": float(np.mean(doubts)),
+            # The entailment model is surest of a brief claim, and coverage of a long one.
+            "entails_if_brief": brief * reading.entails,
+            "contradicts_if_brief": brief * reading.contradicts,
+            "refuted": reading.contradicts**4 * (1 - self.counts["outside_closest"]) ** 2,
+            "entails_if_single": self.counts["single"] * fit.log_odds(reading.entails),
+            "displaced_if_brief": brief * (self.counts["displaced"] > 0.45),
+            "unmatched_if_entailed": self.counts["telling_unmatched"] * reading.entails,
+            "unmatched_if_brief": brief * self.counts["rarest_unmatched"] * self.counts["given"],
         }
 
     def _verdict_signals(self, readings: Sequence[Reading]) -> dict[str, float]:
@@ -90,7 +112,8 @@ class Comparison:
             "contradicts": fit.log_odds(disagrees.max()),
             "together": fit.log_odds(agrees[0]) - fit.log_odds(disagrees[0]),
             "denied": self.fact.denied,
-            "share_unmatched": self.counts["share_unmatched"],
+            "denied_unmatched": self.fact.denied * self.counts["share_unmatched"],
+            "outside_closest": self.counts["outside_closest"],
             "likeness": self.counts["likeness"],
         }
 
@@ -116,7 +139,7 @@ class _Search:
     """Ranks sentences by the words and figures that they hold of a text, and by their meaning."""
 
     def __init__(self, text: str, words: Words, claim: Claim, evidence: Evidence) -> None:
-        self.words = words
+        self.words, self.distinction = words, evidence.distinction(words)
         # "That makes it $40" is about whatever was asked, or said last.
         hint = " ".join([claim.question, *sentences(claim.context[-300:])[-1:]])
         listed = evidence.shortlist(f"{text} {hint if len(words) < 3 else ''}")
@@ -125,9 +148,7 @@ class _Search:
         self._held = {
             s: np.append(held, _figures_held(claimed, s)) for s, held in self.held.items()
         }
-        self._weights = np.append(
-            weights(words) * (0.4 + evidence.distinction(words)), [0.6] * len(claimed)
-        )
+        self._weights = np.append(weights(words) * (0.4 + self.distinction), [0.6] * len(claimed))
         hinted = words_of(without_figures(hint))
         hint_weights = weights(hinted) / (weights(hinted).sum() or 1) / (1 + len(words) / 2)
         self._scores = {
@@ -191,7 +212,9 @@ def _is_converted(claimed: Mention, given: Mention) -> bool:
     ours, theirs = claimed.figure, given.figure
     if isinstance(ours, Quantity) and isinstance(theirs, Quantity):
         is_scaled = ours.scale > 1 and given.written[-1].isdigit()  # by its table's heading
-        return bool(ours.unit or ours.scale > 1) and (ours.bare != theirs.bare or is_scaled)
+        return bool(ours.unit or ours.scale > 1) and (
+            ours.bare != theirs.bare or is_scaled or "°" in claimed.written
+        )
     return (
         not isinstance(ours, Quantity) and bool(ours.iso) and claimed.written not in given.written
     )
@@ -200,48 +223,51 @@ def _is_converted(claimed: Mention, given: Mention) -> bool:
 def _word_counts(
     fact: Fact, claim: Claim, search: _Search, deciding: Sequence[Sentence]
 ) -> dict[str, float]:
-    words, asked = search.words, words_of(claim.question)
-    own = np.array([term in words_of(fact.text) for term in words], bool)
-    # A reply may echo its question's words, and a heading is the writer's own.
-    is_sentence = fact.form == "sentence"
-    excused = np.array([is_sentence and term in asked for term in words], bool) | (
-        ~own & is_sentence
-    )
-    anywhere = np.max([*search.held.values()], axis=0)
+    words, names = search.words, names_in(fact.text)
+    # A sentence may echo its question's words, and a heading is the writer's own.
+    owed = words_of(fact.text).keys() - words_of(claim.question).keys()
+    counted = np.array([fact.form != "sentence" or term in owed for term in words], bool)
+    anywhere = 1 - np.max([*search.held.values()], axis=0)
+    near = 1 - np.max([search.held[each] for each in deciding], axis=0)
     weight = weights(words)
     total = weight.sum() or 1.0
-
-    def lacking(held: fit.Array) -> fit.Array:
-        return np.asarray((1 - held) * weight * ~excused)
-
-    near = np.max([search.held[each] for each in deciding], axis=0)
-    absent = (anywhere < 1) & ~excused
-    runs = [len(list(run)) for missing, run in groupby(absent & (anywhere < 0.7)) if missing]
-    names = np.array([word.capitalize() in fact.text[1:] for word in words.values()], bool)
-    adjacent = {pair for each in search.ranked[:6] for pair in _neighbours(list(each.words))}
+    # In a contract, every sentence holds the names of its parties.
+    telling = weight * search.distinction**2
     return {
         "size": math.log1p(len(words)),
-        "share_absent": absent.sum() / max(1, len(words)),
-        "share_unmatched": lacking(anywhere).sum() / total,
-        "amount_unmatched": math.log1p(lacking(anywhere).sum()),
-        "rarest_unmatched": lacking(anywhere).max(initial=0),
-        "longest_unmatched": math.log1p(max(runs, default=0)),
-        "only_asked": ((1 - anywhere) * weight * excused).max(initial=0),
-        "outside_closest": lacking(search.held[deciding[0]]).sum() / total,
-        "outside_deciding": math.log1p(lacking(near).sum()),
-        "scattered": (near - search.held[deciding[0]]) @ weight / total,
-        "own_unmatched": lacking(near) @ own / (weight @ own or 1),
-        "new_pairs": np.mean([pair not in adjacent for pair in pairwise(words)] or [0]),
-        "name_absent": (absent & names).any(),
-        "name_elsewhere": (lacking(search.held[deciding[0]]) * names).max(initial=0),
+        "commonplace": 1 - telling.sum() / total,
+        "share_unmatched": anywhere * counted @ weight / total,
+        "rarest_unmatched": (anywhere * counted * weight).max(initial=0),
+        "telling_unmatched": near * counted @ telling / (telling.sum() or 1),
+        "only_asked": (anywhere * ~counted * weight).max(initial=0),
+        "outside_closest": (1 - search.held[deciding[0]]) * counted @ weight / total,
+        "outside_deciding": math.log1p(near * counted @ weight),
+        "name_absent": (anywhere * counted * weight * [t in names for t in words]).max(initial=0),
+        "name_replaced": fact.form == "sentence" and _name_replaced(fact.text, words, deciding),
         "likeness": max(search.cosines.values()),
+        # Where many sentences are nearly as close, one will seem to fit by chance.
+        "crowded": np.mean([search.held[s] @ weight / total for s in search.ranked[4:12]] or [0]),
+        "single": len(deciding) == 1,
         "has_lead": bool(fact.lead),
         "in_a_record": any("; " in each.text and ": " in each.text for each in deciding),
     }
 
 
-def _neighbours(terms: Sequence[str]) -> list[tuple[str, str]]:
-    return [*pairwise(terms), *zip(terms, terms[2:], strict=False)]
+def _name_replaced(text: str, words: Words, deciding: Sequence[Sentence]) -> bool:
+    """Whether a simple claim says of a name in one passage what another says of someone else."""
+    is_simple = len(words) <= _SIMPLEST and " and " not in text and not firm(text)
+    if not is_simple or len(deciding) != 2 or deciding[0].passage is deciding[1].passage:
+        return False
+    for one, other in (deciding, deciding[::-1]):
+        ours = names_in(text) & other.words.keys() - one.words.keys()
+        theirs = names_in(one.text) - words.keys()
+        is_linked = theirs & set(terms(other.passage["text"])) or ours & set(
+            terms(one.passage["text"])
+        )
+        says_it = (words.keys() - names_in(text)) & (one.words.keys() - other.words.keys())
+        if ours and theirs and says_it and not is_linked:
+            return True
+    return False
 
 
 def _figure_counts(found: Sequence[Amount]) -> dict[str, float]:
@@ -250,16 +276,9 @@ def _figure_counts(found: Sequence[Amount]) -> dict[str, float]:
     return {
         **{origin: origin in origins for origin in ("given", "asked", "worked", "derived")},
         "count_absent": "nowhere" in origins,
-        "figure_absent": any(a.origin == "nowhere" and not _is_a_count(a.mention) for a in found),
+        "figure_absent": any(a.origin == "nowhere" and not is_a_count(a.mention) for a in found),
         "displaced": max([0, *(each.rival_fit - each.fit for each in given)]),
         "in_place": min([each.fit - each.rival_fit for each in given] or [0]),
         "ill_fitting": max([0, *(1 - each.fit for each in given)]),
         "rivalled": max([0, *(a.rival_fit for a in found if a.origin in ("asked", "derived"))]),
     }
-
-
-def _is_a_count(mention: Mention) -> bool:
-    """As in "there are three steps", which a writer may have counted."""
-    number = mention.figure
-    in_words = isinstance(number, Quantity) and mention.written.isalpha()
-    return in_words and not number.unit and number.value <= 10
