@@ -107,9 +107,11 @@ def _weights(labelled: tuple[tuple[str, str], ...]) -> _Weights:
 def _fit(rows: list[dict[str, float]], names: list[str]) -> _Weights:
     from sklearn.feature_extraction import DictVectorizer
     from sklearn.linear_model import LogisticRegression
+    from threadpoolctl import threadpool_limits
 
     vectorizer = DictVectorizer()
-    model = LogisticRegression(**_FIT).fit(vectorizer.fit_transform(rows), names)
+    with threadpool_limits(1):  # on so small a problem, threads only wait for each other
+        model = LogisticRegression(**_FIT).fit(vectorizer.fit_transform(rows), names)
     columns = model.coef_.T.round(4).tolist()
     return _Weights(
         names=model.classes_.tolist(),
