@@ -43,13 +43,15 @@ def _after_outage(state: State) -> Update:
 def _without_sources(state: State, run: Run) -> Update:
     """A puzzle or a poem is the model's own work: it is marked as that, and not withheld.
 
-    One cited reply must keep to the sources all the same, if they have anything on its subject.
+    A short answer must keep to the sources all the same, if they have anything on its subject.
     """
     if not (run.plan.sources_only and state["retrieved"] and run.may_need_no_source):
         return {}
     knowledge, cites = state["knowledge"], run.plan.way == "cite"
-    if cites and knowledge["passages"] and knowledge["relevance"] >= RELATED:
+    related = knowledge["passages"] and knowledge["relevance"] >= RELATED
+    if cites and related and not run.kind.format.whole_reply:
         return {}
     plan = run.plan_under(run.settings.model_copy(update={"guess": True}))
-    unread = {"passages": [], "excerpts": []} if cites else {}
-    return {"plan": vars(plan), "knowledge": {**knowledge, **unread}}
+    worth_reading = related or not cites or any(hop["kind"] == "whole" for hop in knowledge["hops"])
+    passages = knowledge["passages"] if worth_reading else []
+    return {"plan": vars(plan), "knowledge": {**knowledge, "passages": passages, "excerpts": []}}

@@ -17,7 +17,6 @@ from aurora_cot.storage import feedback
 from aurora_cot.storage.database import open_storage
 from tests.confidence.results import embed
 from tests.support.command_line import aurora
-from tests.support.puppet import step_of
 from tests.support.scripted import error
 
 SAVED_V1 = Path(__file__).parents[1] / "formats/evaluation-v1"
@@ -44,7 +43,7 @@ def evaluate(puppet, tmp_path, run):
     """Reasoning doubles any number, and the bare answer is always 4."""
 
     def sample(prompt):
-        return "The answer is 4." if step_of(prompt) == "baseline" else twice(prompt)
+        return "The answer is 4." if prompt.endswith("bare") else twice(prompt)
 
     puppet.script(sample=sample, revise=twice)
 
@@ -53,6 +52,10 @@ def evaluate(puppet, tmp_path, run):
         file.write_text(json.dumps(rows), encoding="utf-8")
         model = ["--model", "openai:scripted", "--base-url", puppet.url, "--source", "none"]
         methods = [] if "-m" in flags else ["-m", "zero-shot-cot"]
+        (prompts := tmp_path / "bare.toml").write_text(
+            'baseline = "{question} bare"', encoding="utf-8"
+        )
+        model += ["--prompts", prompts]
         output = ["-o", out] if out else []
         return aurora("eval", file, *model, *output, *methods, *flags, exit_code=exit_code)
 

@@ -75,7 +75,6 @@ def test_a_clean_vote_keeps_its_agreement_and_a_split_one_ranks_below_it():
         {"logprob": -0.5},
         {"answer_logprob": -1},
         {"program_agreement": 0},
-        {"own_verdict": 0},
         {"lowest_claim_score": 0},
     ],
 )

@@ -4,7 +4,7 @@ import pytest
 from langgraph_sdk import get_sync_client
 
 from tests.support.agent_server import running_agent_server
-from tests.support.puppet import Puppet
+from tests.support.puppet import USUAL, Puppet
 
 QUICK = {"preset": "paper", "demonstrations": "none"}
 
@@ -14,7 +14,8 @@ def client(tmp_path_factory):
     notes = tmp_path_factory.mktemp("notes")
     (notes / "sums.md").write_text("# Sums\n\nWhat is 6 + 6? It is 12.", encoding="utf-8")
     with Puppet() as puppet:
-        puppet.script(program="```python\nprint('ab'[::-1])\n```")
+        program = "```python\nprint('ab'[::-1])\n```"
+        puppet.script(sample=lambda prompt: program if "'ab'" in prompt else USUAL["sample"])
         env = {"AURORA_MODEL": "openai:scripted", "AURORA_BASE_URL": puppet.url}
         with running_agent_server({**env, "AURORA_SOURCE": str(notes)}) as url:
             yield get_sync_client(url=url)

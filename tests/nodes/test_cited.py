@@ -192,6 +192,15 @@ def test_what_no_source_could_hold_is_answered_and_marked(folder, question, repl
     assert "documents" not in model.prompts("sample")[0]
 
 
+def test_documents_that_come_with_a_request_to_make_something_are_read():
+    model = ScriptedModel(default="Chère Madame, merci pour les fleurs.", judge="unknown")
+    given = {"question_documents": ["Dear Madam, thank you for the flowers."]}
+    result = build_graph(model).invoke({"question": "Translate it into French.", **given})
+
+    assert "flowers" in model.prompts("sample")[0]
+    assert result["answer"].startswith("Chère Madame")
+
+
 def test_small_talk_needs_no_mark(folder):
     result, _ = ask(folder, "Thanks!", "You're welcome!")
 

@@ -8,7 +8,6 @@ from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
 
 from aurora_cot import Settings, build_graph
-from aurora_cot.graph.assembly import PROMPTS
 from tests.support.scripted import ScriptedServer
 
 USUAL = {
@@ -17,28 +16,14 @@ USUAL = {
     "baseline": "The answer is 11.",
     "retrieve": "A dozen is twelve.",
     "search": "Dozen",
-    "ask_missing": "The answer is 12.",
     "calculate": "None.",
     "refine": "A dozen is exactly twelve.",
     "verify": "Yes",
     "judge": "True",
-    "correct": "None",
     "revise": "Checked again, it is twelve. The answer is 12.",
 }
 
 _PAPERS_NAMES = {"recall": "retrieve", "name_terms": "search"}
-
-_STEPS = dict.fromkeys(("construct", "evidence", "general", "brief", "language"), "sample")
-_STEPS["compute"] = "program"
-
-
-def step_of(prompt):
-    """The name of the prompt that a text was made from; a bare question is a sample's."""
-    for known in PROMPTS:
-        wording = max(known.template.replace("}", "{").split("{"), key=len)
-        if wording in prompt:
-            return _STEPS.get(known.name, known.name)
-    return "sample"
 
 
 class Puppet(ScriptedServer):
