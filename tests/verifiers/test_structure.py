@@ -50,6 +50,7 @@ def check(documents, reply, question=""):
         (PLANS, "The Starter plan has 50 seats.", "seats: 3"),
         (LEAVE, TABLE.format(26, 23), "2023: 23 days"),
         (RULES, "Allowed:\n- Pets\n- Smoking", "Not allowed"),
+        (HALL, "The documents do not say whether dogs are allowed.", "Dogs are not"),
         (HALL, "**Capacity: 990 people**", "90 people"),
         (HALL, "The hall seats 990 people, so note these rules:", "90 people"),
         (HALL, '```json\n{"seats": 990}\n```', "90 people"),
@@ -79,6 +80,7 @@ def test_a_false_claim_is_contradicted_by_the_true_value(documents, reply, true_
             HALL,
             "**1.** The hall holds 90 people.【4:0†hall.pdf】\n**2.** No dogs are allowed [doc1].",
         ),
+        (HALL, "The documents do not say whether cats are allowed."),
         (HALL, "Sorry, I couldn't find anything about parking."),
     ],
 )
@@ -86,9 +88,17 @@ def test_a_true_claim_in_other_words_is_supported(documents, reply):
     assert {claim["verdict"] for claim in check(documents, reply)} == {"supported"}
 
 
-def test_a_yes_does_not_pass_where_an_exception_may_apply():
+def test_a_false_heading_does_not_fail_what_follows_it():
+    found = check(HALL, "## Dogs are welcome\n\nHire costs $35 an hour.")
+    assert [claim["verdict"] for claim in found] == ["contradicted", "supported"]
+
+
+@pytest.mark.parametrize(
+    "replies", [("No.", "Yes."), ("No, you are still in probation.", "Yes, for 20 days a year.")]
+)
+def test_a_yes_does_not_pass_where_an_exception_may_apply(replies):
     question = "I joined 2 months ago. Can I work from abroad?"
-    [no], [yes] = (check(ABROAD, reply, question) for reply in ("No.", "Yes."))
+    [no], [yes] = (check(ABROAD, reply, question) for reply in replies)
     assert (no["verdict"], yes["verdict"]) == ("supported", "unsupported")
     assert no["quote"] == "Working abroad is not permitted during probation."
 

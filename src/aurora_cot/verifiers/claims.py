@@ -77,7 +77,9 @@ def split_claims(reply: str, question: str = "") -> list[tuple[Span, Claim]]:
         if (kind := _kind(text, part, after, question)) == "remark":
             continue
         claim = Claim(text, question, context=reply[max(0, start - _MOST_CONTEXT) : start])
-        claim = replace(claim, lead=part.lead, silence=kind == "silence")
+        # A heading that is checked by itself must not fail the prose under it too.
+        is_checked = part.role == "sentence" and found and plain(found[-1][1].text) == part.lead
+        claim = replace(claim, lead="" if is_checked else part.lead, silence=kind == "silence")
         opens = question and not found and part.role in ("sentence", "heading") and kind == "claim"
         if opens and _is_a_fragment(plain(text), question):
             claim = replace(claim, short=True)
@@ -96,7 +98,7 @@ def _kind(text: str, part: _Part, after: _Part | None, question: str) -> Kind:
         _LONGEST_LABEL if said.endswith(":") else 2 * (after is not None and after.role == "item")
     )
     is_label = part.role == "heading" and after and len(said.split()) <= longest
-    [kind] = ["remark"] if is_label or said.endswith(_ASKS) else kinds([text])
+    kind: Kind = "remark" if is_label or said.endswith(_ASKS) else kinds([text])[0]
     is_an_entry = part.role == "item" and part.lead and not said.endswith((*_ASKS, "!"))
     is_the_reply = part.role == "heading" and question and not after and not part.span[0]
     if kind == "remark" and (is_an_entry or is_the_reply):

@@ -4,7 +4,7 @@ import json
 import math
 import re
 import threading
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -81,7 +81,7 @@ class Evidence:
         """The sentences that share most with a text, in their own order."""
         if len(self.sentences) <= SHORTLIST:
             return self.sentences
-        shared: dict[int, float] = Counter()
+        shared: dict[int, float] = defaultdict(float)
         for term in dict.fromkeys(terms(text)):
             for number in (holding := self._holding.get(term, [])):
                 shared[number] += math.log(1 + len(self.sentences) / len(holding))

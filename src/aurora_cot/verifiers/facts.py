@@ -36,6 +36,8 @@ class Fact:
     def statement(self) -> str:
         if self.form == "verdict":
             return _affirmed(self.text)
+        if self.form == "silence":  # what it says is left open
+            return self.text.rpartition(" whether ")[2]
         return f"{self.lead} {self.text}".strip()
 
 

@@ -11,7 +11,7 @@ from aurora_cot.text.equations import equations
 from aurora_cot.text.figures import figures
 from aurora_cot.text.sentences import sentences
 from aurora_cot.verifiers import entailment
-from aurora_cot.verifiers.base import ELLIPSIS, Ask, Claim, all_or_nothing
+from aurora_cot.verifiers.base import ELLIPSIS, Ask, Claim
 from aurora_cot.verifiers.entailment import Reading
 from aurora_cot.verifiers.evidence import Sentence, evidence_in
 from aurora_cot.verifiers.facts import facts_of
@@ -89,12 +89,13 @@ def decide(
     found = [_decide(claim, c, list(islice(readings, len(c.pairs))), fit) for c in compared]
     if len(found) > 1 and compared[0].fact.form == "verdict":
         found[0] = _explained(*found)
+        # In "No, you are still on probation", the reason is as open as the verdict is.
+        adds_nothing = compared[1].counts["rarest_unmatched"] < 0.5
+        if found[0].is_open and adds_nothing and _HOPELESS / 2 < found[1].score < SUPPORTED:
+            del found[1]
     if not all(equation.holds for equation in equations(claim.text)):
         found = [_Finding("contradicted", 0.0)]
-    if not found:
-        return all_or_nothing(claim, None) | (
-            {"verdict": "supported", "score": 1.0} if claim.silence else {}
-        )
+    found = found or [_Finding("supported", 1.0) if claim.silence else _Finding("unsupported", 0.0)]
     weakest = min(found, key=lambda each: (each.verdict != "contradicted", each.score))
     quoted = [s for each in found if each.verdict == weakest.verdict for s in each.quoted]
     return CheckedClaim(
@@ -111,11 +112,8 @@ def _decide(claim: Claim, compared: Comparison, readings: Sequence[Reading], fit
     if compared.copied:
         return _Finding("supported", COPIED, closest)
     if form == "silence":
-        # The model calls any nearby statement a contradiction, so the very topic must be there.
-        on_topic = counts["size"] and counts["outside_closest"] < 0.4
-        if on_topic and counts["rarest_unmatched"] < 0.35 and readings[0].contradicts > 0.9:
-            return _Finding("contradicted", 0.2, closest)
-        return _Finding("supported", 0.9)
+        is_broken = _breaks_the_silence(compared, readings[0])
+        return _Finding("contradicted", 0.2, closest) if is_broken else _Finding("supported", 0.9)
     signals = compared.signals(readings)
     score = chance(fit[form], signals)
     if form != "verdict":
@@ -125,12 +123,8 @@ def _decide(claim: Claim, compared: Comparison, readings: Sequence[Reading], fit
     if form == "verdict" and _depends_on_the_asker(claim, readings):
         against = max(range(1, len(readings)), key=lambda n: readings[n].contradicts)
         verdict: Verdict = "supported" if compared.fact.denied else "unsupported"
-        return _Finding(
-            verdict,
-            0.55 if compared.fact.denied else 0.45,
-            [compared.shown[against - 1]],
-            is_open=True,
-        )
+        score = 0.55 if compared.fact.denied else 0.45
+        return _Finding(verdict, score, [compared.shown[against - 1]], is_open=True)
     if score >= SUPPORTED:
         return _Finding("supported", score, [s for s in compared.deciding if s in compared.shown])
     rivalled = [a for a in compared.amounts if a.rival and a.rival_fit > max(a.fit, 0.25)]
@@ -171,6 +165,15 @@ def _as_a_conclusion(
     if entails < (0.2 if says_no_more else 0.95):
         return finding
     return {**steps[-1], "text": claim.text, "score": min(0.6, *(each["score"] for each in steps))}
+
+
+def _breaks_the_silence(compared: Comparison, reading: Reading) -> bool:
+    """The model calls any nearby statement a contradiction, so the very topic must be there."""
+    counts = compared.counts
+    if compared.fact.statement != compared.fact.text:  # a "whether", which either answer settles
+        return counts["outside_closest"] == 0 and max(reading.entails, reading.contradicts) > 0.9
+    on_topic = counts["outside_closest"] < 0.4 and counts["rarest_unmatched"] < 0.35
+    return bool(counts["size"]) and on_topic and reading.contradicts > 0.9
 
 
 def _explained(verdict: _Finding, reason: _Finding) -> _Finding:

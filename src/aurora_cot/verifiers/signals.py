@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from statistics import fmean
 
 import numpy as np
 
@@ -244,9 +245,11 @@ def _word_counts(
         "outside_deciding": math.log1p(near * counted @ weight),
         "name_absent": (anywhere * counted * weight * [t in names for t in words]).max(initial=0),
         "name_replaced": fact.form == "sentence" and _name_replaced(fact.text, words, deciding),
-        "likeness": max(search.cosines.values()),
+        "likeness": float(max(search.cosines.values())),
         # Where many sentences are nearly as close, one will seem to fit by chance.
-        "crowded": np.mean([search.held[s] @ weight / total for s in search.ranked[4:12]] or [0]),
+        "crowded": fmean(
+            [float(search.held[s] @ weight / total) for s in search.ranked[4:12]] or [0]
+        ),
         "single": len(deciding) == 1,
         "has_lead": bool(fact.lead),
         "in_a_record": any("; " in each.text and ": " in each.text for each in deciding),
