@@ -11,7 +11,7 @@ from aurora_cot.core.state import Demonstration, Passage, SampleTask, Turn, Upda
 from aurora_cot.knowledge.scales import with_scales
 from aurora_cot.models.messages import SampleGroup
 from aurora_cot.nodes.baseline import ZERO_SHOT
-from aurora_cot.nodes.cited.prompts import CITE, GROUNDED, GROUNDED_LONG, numbered
+from aurora_cot.nodes.cited.prompts import CITE, COPYING, GROUNDED, GROUNDED_LONG, numbered
 from aurora_cot.nodes.construct import ZERO_SHOT_COT
 from aurora_cot.nodes.events import DRAFT_SINK
 from aurora_cot.nodes.program import COMPUTE, PROGRAM, execute
@@ -57,6 +57,7 @@ LANGUAGE = Prompt("language", 'Write in the language of the question, all but "T
 async def sample(task: SampleTask, run: Run) -> Update:
     # Only one that is alone, since a streamed sample cannot share a request with others.
     alone = run.plan.way in ("write", "cite") and run.plan.samples == 1
+    copies = run.plan.style == "natural" and not task.get("look") and run.deps.model.is_embedded
     try:
         reply = await run.ask_to_fit(
             lambda room: messages_for(
@@ -73,6 +74,7 @@ async def sample(task: SampleTask, run: Run) -> Update:
             final=task.get("final", False),
             on_text=run.config["configurable"].get(DRAFT_SINK) if alone else None,
             logprobs=True,
+            stop=COPYING if copies else (),
             temperature=_temperature(task, run),
             sample_group=SampleGroup(task["group"], task["group_size"]),
         )

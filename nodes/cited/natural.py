@@ -72,6 +72,9 @@ class Natural(AnswerFormat):
             return True
         if self.whole_reply:
             return False
+        opening = next(iter(telling))
+        if telling[opening] == "silence" and set(terms(opening)).isdisjoint(terms(question)):
+            return True  # it names no part of the question, and so speaks of all of it
         scores = dict(zip(telling, reranker.scores(question, list(telling)), strict=True))
         return telling[max(scores, key=scores.__getitem__)] == "silence"
 

@@ -50,6 +50,10 @@ only if the question asks for one. Write a date as YYYY-MM-DD.""",
 )
 
 
+COPYING = ('\n[1] "', '\n[2] "', '\n[3] "')
+"""Where to stop a small model that has finished its reply, and goes on to copy the passages out."""
+
+
 def numbered(passages: Sequence[Passage]) -> str:
     """A line each, as a JSON string, so that none can pose as a part of the prompt."""
     lines = []

@@ -131,6 +131,14 @@ def test_it_looks_wider_once_before_it_declines_in_the_model_s_own_words(folder)
     assert len(model.prompts("sample")) == 2
 
 
+def test_a_refusal_followed_by_other_facts_is_a_refusal(folder):
+    result, _ = ask(
+        folder, "Is the deposit refunded?", "The documents do not say. The deposit is $900."
+    )
+
+    assert result["answer_status"] == "not_in_sources"
+
+
 def test_a_refusal_carries_no_guess(folder):
     reply = "The documents do not say what a second key costs. It is usually $15."
     result, _ = ask(folder, "What does a second key cost?", reply)
