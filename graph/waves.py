@@ -35,7 +35,7 @@ def last_resort(state: State, inquiry: Inquiry) -> list[Send]:
 def worth_another(state: State, inquiry: Inquiry) -> bool:
     plan, written = inquiry.plan, len(doubt.latest(state))
     if not written:
-        return not (state["sampled"] and doubt.has_nothing_new(state))
+        return True
     if inquiry.over_budget:
         return False
     if written >= plan.samples:

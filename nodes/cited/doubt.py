@@ -44,13 +44,6 @@ def doubted(state: State) -> str:
     return plain(replies[0]) if replies else ""
 
 
-def has_nothing_new(state: State) -> bool:
-    """Whether the model has declined, having read all that another search could find."""
-    knowledge = state["knowledge"]
-    unread = knowledge.get("excerpts") or knowledge["hops"][-1]["passages"]
-    return all(draft["declined"] for draft in state["sampled"]) and not unread
-
-
 def to_read(knowledge: Knowledge, *, narrowly: bool) -> list[Passage]:
     """The chosen sentences at first. After that all the passages, but for those out of date."""
     if narrowly and (excerpts := knowledge.get("excerpts")):

@@ -76,14 +76,6 @@ def test_research_keeps_within_its_budget(model, ask, settings, hops):
     assert kinds(ask(QUESTION, DOCUMENTS, top_k=2, **settings)) == hops
 
 
-def test_a_model_that_declined_with_all_in_view_is_not_asked_again(model, ask):
-    model.script(sample=lacks("which river it is"))
-
-    result = ask(QUESTION, DOCUMENTS[:2])
-
-    assert (result["answer_status"], result["usage"]["calls"]) == ("not_in_sources", 1)
-
-
 def test_a_program_works_out_a_figure_that_failed_and_the_reply_shows_its_parts(model, ask):
     model.script(
         calculate="new = 1,500\nold = 1,200\nresult = (new - old) / old * 100 = 30",
