@@ -48,7 +48,7 @@ def _without_sources(state: State, run: Run) -> Update:
     if not (run.plan.sources_only and state["retrieved"] and run.may_need_no_source):
         return {}
     knowledge, cites = state["knowledge"], run.plan.way == "cite"
-    related = knowledge["passages"] and knowledge["relevance"] >= RELATED
+    related = knowledge["passages"] and knowledge.get("relevance", RELATED) >= RELATED
     if cites and related and not run.kind.format.whole_reply:
         return {}
     plan = run.plan_under(run.settings.model_copy(update={"guess": True}))

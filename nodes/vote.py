@@ -17,7 +17,7 @@ def vote(state: State, run: Run) -> Update:
     if state["to_check"]:
         update["candidate"] = _given(state["to_check"], state, run)
     _warn_of_doubts(state, update["tie"], run)
-    unchecked = {"refusal": None, "answer_claims": [], "grounded": False, "grounded_in": []}
+    unchecked: Update = {"refusal": None, "answer_claims": [], "grounded": False, "grounded_in": []}
     return update | unchecked | {"revisions": shown(state["revised"])}
 
 

@@ -58,7 +58,10 @@ class Natural(AnswerFormat):
     def to_json(self, answer: str, question: str = "", reply: str = "") -> JsonValue:
         if self.whole_reply:
             return answer
-        value = self.typed.normalise(answer, question) or self.typed.read(plain(reply), question)
+        found = figures(answer)
+        opens = len(found) == 1 and found[0].start == 0  # as in "8 weeks' notice"
+        bare = answer[: found[0].end] if opens else answer
+        value = self.typed.normalise(bare, question) or self.typed.read(plain(reply), question)
         return answer if value is None else self.typed.to_json(value, question)
 
     def _declines(self, said: list[str], question: str) -> bool:

@@ -193,8 +193,8 @@ def _findings(values: dict[str, Any], leaves: list[Leaf], run: Run) -> Update:
             checked[fields.named(leaf["path"])] = _NOT_GIVEN.copy()
             continue
         found: Any = {"verdict": verdict, "score": score, "quote": quote, "passage": passage}
-        checked[fields.named(leaf["path"])] = {"value": value, **found}
-        claims.append({"text": leaf["claim"], **found})
+        checked[fields.named(leaf["path"])] = {"value": value} | found
+        claims.append({"text": leaf["claim"]} | found)
         if verdict == "supported" and passage and passage.get("own"):
             cited[passage.get("number", 0), quote] = passage | {"quote": quote or ""}
     doubtful = [

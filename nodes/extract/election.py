@@ -28,7 +28,7 @@ def elect(state: Extraction, schema: Schema) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for name in schema.fields:
         winners = [fields.merge(cast) for cast in _ballots(state, name).values()]
-        values |= reduce(fields.joined, winners, {})  # type: ignore[arg-type]
+        values |= reduce(fields.joined, winners, {})
     whole = [
         f["values"] for f in in_order(state) if f["values"] and f["fields"] == [*schema.fields]
     ]
@@ -39,7 +39,7 @@ def elect(state: Extraction, schema: Schema) -> dict[str, Any]:
 
 def support(state: Extraction, values: dict[str, Any]) -> dict[str, tuple[fields.FieldVote, int]]:
     """By path, the vote for each value, and how many samples were asked for it."""
-    found = {}
+    found: dict[str, tuple[fields.FieldVote, int]] = {}
     for name, value in values.items():
         ballots, asked = _ballots(state, name), deciding(state, name)
         cast = [ballot.get(name) for each in ballots.values() for ballot in each]

@@ -117,7 +117,7 @@ async def _read(task: Task, run: Run, model: Model | None = None) -> Filling:
     second = await _read(task | {"passages": passages[middle:]}, run, model)
     if first["values"] is None or second["values"] is None:
         return (second if first["values"] else first) | {"final": True}
-    return first | {"values": fields.joined(first["values"], second["values"])}
+    return {**first, "values": fields.joined(first["values"], second["values"])}
 
 
 def _part(task: Task, run: Run) -> Schema:

@@ -138,7 +138,7 @@ class _Field:
             read = (self._read(each, str(each), self.passages) for each in rivals[:_MOST_RIVALS])
             best = max(await asyncio.gather(*read), key=lambda rival: rival["score"], default=leaf)
             if best["verdict"] == "supported":
-                return leaf | {"instead": best}
+                return {**leaf, "instead": best}
             leaf |= {"verdict": "unsupported", "unfounded": False}
         if leaf["verdict"] == "unsupported" and self.checks and not self.run.deps.verifier:
             # A label is a judgment, whose word need not stand in the text as the verifier expects.

@@ -1,5 +1,6 @@
 """A search of the sources: for the question, or for what a doubtful reply lacked. No model call."""
 
+from aurora_cot.core.errors import AuroraError
 from aurora_cot.core.state import Hop, Knowledge, Passage, Update
 from aurora_cot.knowledge import Findings, editions
 from aurora_cot.knowledge.conflicts import conflicts
@@ -53,7 +54,10 @@ async def _first_search(knowledge: Knowledge, state: Research, run: Run) -> Know
                 knowledge["passages"] += more.passages
                 knowledge["hops"] += more.hops
     if plan.sources_only and knowledge["passages"]:
-        return await in_thread(lambda: _sifted(knowledge, state, run))
+        try:
+            return await in_thread(lambda: _sifted(knowledge, state, run))
+        except AuroraError as error:
+            run.warn(f"All the passages were read, as none could be selected. {error}")
     return knowledge
 
 

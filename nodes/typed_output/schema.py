@@ -102,7 +102,7 @@ class Schema(AnswerFormat):
             if isinstance(step, str):
                 name, description = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", step).lower(), ""
             description = next((r["description"] for r in rules if "description" in r), description)
-        options = [label for label in labels(rules) if label is not None]
+        options: list[JsonValue] = [label for label in labels(rules) if label is not None]
         return Meaning(name, description.strip().rstrip("."), options, "null" in types(rules))
 
     def about(self, name: str) -> str:

@@ -50,6 +50,7 @@ def test_a_supported_reply_goes_out_as_written_after_one_call_on_few_sentences(f
     result, model = ask(folder, "How much notice must I give to leave?", reply)
 
     assert (result["answer"], result["grounded"]) == ("8 weeks' notice", True)
+    assert result["answer_value"]["value"] == 8
     assert result["reply"].startswith(f"{reply}\n\nSources:\n- [1] lease.md, Lease > Ending: “")
     assert [call.step for call in model.calls] == ["sample"]
     assert "mower" not in model.calls[0].prompt

@@ -139,7 +139,11 @@ def _rows(journal: Journal, places: Mapping[int, str]) -> list[dict[str, Any]]:
     for place, name in places.items():
         if record := json.loads(next(journal.lines(place, place + 1), b"{}")):
             del record["row"], record["question"]
-            failed = {"answer_value": None, "answer_fields": {}, "answer_status": "failed"}
+            failed: dict[str, Any] = {
+                "answer_value": None,
+                "answer_fields": {},
+                "answer_status": "failed",
+            }
             rows.append({"file": name, **failed, **record})
     return rows
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 from langchain_core.runnables import RunnableConfig
@@ -98,7 +99,8 @@ class Connection:
             # Asked again after a pause, while the fault may pass.
             worth_it = partial(self._worth_retrying, self.capabilities.timeout(trial))
             retrying = AsyncRetrying(retry=worth_it, wait=_pause, reraise=True)
-            sent, response = await retrying(self._adapt, request, n, trial, config)
+            outcome: Any = await retrying(self._adapt, request, n, trial, config)
+            sent, response = outcome
             responses.append(response)
             spoiled = self.capabilities.learn_from_response(response, sent, trial)
             better = self.capabilities.parameters(request, n, trial)

@@ -103,7 +103,7 @@ def asks_to_make(question: str) -> bool:
     """A poem, a translation or a program is in no source."""
     # "Debug logs are kept for how long?" opens like an order, but ends as a question.
     order = _MAKES_SOMETHING.search(_edges(question))
-    return bool(order) and ("you" in order[0].lower() or not question.rstrip().endswith("?"))
+    return order is not None and ("you" in order[0].lower() or not question.rstrip().endswith("?"))
 
 
 def is_foreign(question: str) -> bool:

@@ -115,7 +115,8 @@ class ChatRequest(_Body):
     def turns(self) -> list[tuple[str, str]]:
         """Each message that says something, as its role and text."""
         spoken = (m for m in self.messages if m.text and m.role not in ("tool", "function"))
-        if not (turns := [(message.role, message.text) for message in spoken]):
+        turns: list[tuple[str, str]] = [(message.role, message.text) for message in spoken]
+        if not turns:
             raise Refusal(400, "invalid_value", "messages: none of them holds any text.")
         return turns
 

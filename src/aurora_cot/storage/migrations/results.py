@@ -25,7 +25,7 @@ def upgraded_result(result: Mapping[str, Any]) -> dict[str, Any]:
     """With every key of today's. A failed or unfinished run has no result, and is left as it is."""
     if not (result.get("usage") and "votes" in result):
         return dict(result)
-    added = {
+    added: dict[str, Any] = {
         "answer_status": _status(result),
         "answer_value": result.get("answer"),
         "answer_fields": {},

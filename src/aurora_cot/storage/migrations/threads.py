@@ -125,7 +125,7 @@ def _tasks(due: Sequence[Task], state: Values, today: Today) -> list[Task]:
         sends = [task for task in group if isinstance(task, Send)]
         if node not in _OPENING and _is_still_to_be_filled_in(state, today):
             return ["vote" if any(draft["answer"] for draft in state["sampled"]) else "extract"]
-        if sender := _sender(node, state):
+        if sender := _sender(str(node), state):
             tasks += _sent_again(sends, today.route_after(sender, state)) or [_JOIN]
         else:
             tasks += (sends or [node]) if node in today.builder.nodes else [_JOIN]

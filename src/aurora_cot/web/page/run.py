@@ -246,7 +246,8 @@ class Run:
 
     def _progressed(self) -> None:
         if self._thread and self.deps:
-            result = {"question": self.asked.question} | self._thread.result() | self.asked.record()
+            result: dict[str, Any] = {"question": self.asked.question}
+            result |= self._thread.result() | self.asked.record()
             if edit := self.chosen.knowledge:
                 used = result.get("knowledge", {}).get("refined") == edit
                 notes = [_EDIT_USED] if used else [] if self._thread.due else [_EDIT_UNUSED]

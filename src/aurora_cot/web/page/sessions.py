@@ -157,7 +157,7 @@ class Sessions:
     async def _reopen(self, owner: str, stored: feedback.StoredRun) -> Held:
         asked = Asked.of(stored)
         setup = self.engines.get(asked.engine)
-        run = await Run.reopen(stored, asked, setup and setup.deps())
+        run = await Run.reopen(stored, asked, setup.deps() if setup else None)
         # Another tab may have opened it meanwhile.
         return self._hold(self._held.get((owner, run.id)) or Held(owner, run, True, True))
 
