@@ -30,6 +30,6 @@ def test_the_manual_s_commands_lead_from_a_handbook_to_a_report(tmp_path, monkey
             monkeypatch.setenv(*variable.split("="))
         imported, asked, _ = (aurora(*arguments).stdout for _, *arguments in commands)
     assert "imported 12 questions" in imported
-    assert re.search(r"\AQS-1586.*Evidence +grounded", asked, re.DOTALL)
+    assert re.search(r"\AQS-1586.*Evidence +Grounded", asked, re.DOTALL)
     [report] = home().rglob("report.html")
     assert "policy" in report.read_text(encoding="utf-8")

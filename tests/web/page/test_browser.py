@@ -114,7 +114,7 @@ def test_a_phone_in_the_dark_shows_progress_and_drafts_and_stops(site, puppet, t
     button(page, "Stop").tap()
     shows(page, "#status", "Stopped")
     assert puppet.hung_up.wait(30)
-    button(page, "Go on").tap()
+    button(page, "Go on").click()  # a tap so soon after Stop would be a double tap, and ignored
     shows(page, ".headline", "12")
     expect(page.get_by_role("radio", name="policy")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
