@@ -36,6 +36,8 @@ READING = {
     "SQuAD 2.0": "squad2.json",
     "TAT-QA": "tatqa.json",
 }
+SEEN = 13
+"""So many of the handbook's first questions shaped the design, and are left out of the report."""
 METHODS = ("plain", "auto")
 
 Result = dict[str, Any]
@@ -49,7 +51,7 @@ class Asked(NamedTuple):
 
 def everyday(split: Split) -> list[Asked]:
     file = HANDBOOK / ("tune.csv" if split == "tune" else "questions.csv")
-    examples = read_examples(file)
+    examples = read_examples(file)[0 if split == "tune" else SEEN :]
     return [Asked("everyday", example, HANDBOOK / "docs") for example in examples]
 
 

@@ -129,9 +129,10 @@ def question_from(messages: Sequence[BaseMessage]) -> Question:
 
 
 def readable(result: Result) -> str:
-    """The reply, and under it one line on how far to trust it, if there was a vote."""
+    """The reply, and under it one line on how far to trust it, if there was a vote or a check."""
     answer, cast = result["answer"], sum(result["votes"].values())
-    if answer is None or (cast == 1 and result["reply"].startswith(answer)):
+    is_bare_call = cast == 1 and not result["answer_claims"]
+    if answer is None or (is_bare_call and result["reply"].startswith(answer)):
         return result["reply"]
     if result.get("answered_by") == "reviewer":
         return f"{result['reply']}\n\nCorrected by a reviewer."

@@ -52,6 +52,8 @@ def doubtful(state: CheckState, inquiry: Inquiry) -> list[Item]:
     spend = plan.judge and state["may_spend"] and rests_on_passages(state, plan.sources_only)
     # Preset `paper` buys only the call that decides whether to withhold.
     decides = plan.sources_only and inquiry.settings.judge is not False and not plan.judge
+    # Asked about its own reply, the embedded model confirms what the passages merely leave out.
+    is_own_judge = inquiry.deps.model.is_embedded and plan.way == "cite"
 
     def in_doubt(item: Item) -> bool:
         was_polled = state["given"] and item["is_answer"]
@@ -60,6 +62,8 @@ def doubtful(state: CheckState, inquiry: Inquiry) -> list[Item]:
         finding, claim = finding_of(item), claim_of(item)
         if item["unchecked"]:  # the local verifier could not run
             return True
+        if is_own_judge:
+            return False
         forms = {fact.form for fact in facts_of(claim)}
         sure = (
             _SURE_FRAGMENT

@@ -51,7 +51,7 @@ _USUAL_ODDS = 1.0
 _OF_A_CITED_REPLY = {
     "agreement": (1.0, 0.7),
     "lowest_claim_score": (2.0, 0.8),
-    "logprob": (3.0, -0.15),
+    "logprob": (4.0, -0.15),
     "relevance": (0.05, 4.0),
     "first_look": (0.7, 1.0),
 }

@@ -38,8 +38,6 @@ class Findings:
     lost: bool
     """Whether a source failed, so that asking again may find more."""
     hops: list[Hop] = field(default_factory=list)
-    sufficient: bool = False
-    """Whether a further search would plainly add nothing."""
     margin: float | None = None
     """By how much the best passage outscored the best of another document."""
 
@@ -72,7 +70,7 @@ class Search:
             self._warnings += reading.warnings
             self._take("whole", "; ".join(reading.names), reading.passages)
             if reading.complete:
-                return self._findings(sufficient=True)
+                return self._findings()
         ranked = await self._with_embedder(self._rank)
         best, margin = [item.passage for item in ranked], _margin(ranked)
         covered = research and await in_thread(lambda: following.covers(question, best))
@@ -82,7 +80,7 @@ class Search:
         if followed := [item for item in ranked if item.name]:
             names = "; ".join(dict.fromkeys(item.name for item in followed))
             self._take("names", names, [item.passage for item in followed])
-        return replace(self._findings(sufficient=covered), margin=margin)
+        return replace(self._findings(), margin=margin)
 
     async def _ask(self, requests: Sequence[tuple[Source, Query]]) -> None:
         fate = "could not be searched again" if self._hauls or self._count else "was left out"
@@ -169,10 +167,10 @@ class Search:
                 hop["passages"].append(self._count)
         self._hops.append(hop)
 
-    def _findings(self, sufficient: bool) -> Findings:
+    def _findings(self) -> Findings:
         warnings = [text for haul in self._hauls for text in haul.warnings] + self._warnings
         lost = self._embed is None or any(haul.lost for haul in self._hauls)
-        return Findings(self._passages, list(dict.fromkeys(warnings)), lost, self._hops, sufficient)
+        return Findings(self._passages, list(dict.fromkeys(warnings)), lost, self._hops)
 
 
 def _held(haul: Haul) -> Sequence[Passage]:
