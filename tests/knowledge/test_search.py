@@ -66,7 +66,6 @@ def test_a_name_in_what_was_found_leads_to_its_page(search):
         ("names", "Ines Varga"),
     ]
     assert findings.hops[1]["passages"] == [len(findings.passages)]
-    assert not findings.sufficient
 
 
 @pytest.mark.parametrize(
@@ -110,10 +109,6 @@ def test_a_later_search_adds_only_new_passages_and_numbers_them_on(search):
     assert first[0]["id"] not in [passage["id"] for passage in later]
 
 
-def test_a_passage_with_all_of_the_questions_words_suffices(search):
-    assert search("Who made the film Salt Harbour?", research=True).sufficient
-
-
 def test_the_same_sentence_under_two_headings_is_two_facts(folder):
     text = "".join(
         f"# {thing}\n\nThe warranty lasts 24 months.\n\n" for thing in ("Kettle", "Toaster")
@@ -133,7 +128,7 @@ def test_short_documents_are_read_whole_and_in_order_without_the_embedder(bag_of
     findings = ask(Sources(), QUESTION, limit=2, documents=documents, short=100)
 
     assert [passage["text"] for passage in findings.passages] == list(PAGES.values())
-    assert findings.sufficient
+    assert [hop["kind"] for hop in findings.hops] == ["whole"]
     assert bag_of_words.seen == []
 
 

@@ -1,14 +1,18 @@
 """Answers from the user's own sources under `auto`, with the real reranker and verifier."""
 
+from unittest.mock import AsyncMock
+
 import pytest
 from langchain_core.documents import Document
 from langchain_core.runnables import RunnableLambda
 
 from aurora_cot import Settings, build_graph
+from aurora_cot.models import Model
 from aurora_cot.nodes.cited.natural import short_answer
 from aurora_cot.nodes.refusals import NOT_COVERED
 from aurora_cot.nodes.respond import OWN_WORK
 from aurora_cot.testing import ScriptedModel
+from aurora_cot.verifiers.local import LocalVerifier
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("real_entailment")]
 
@@ -138,6 +142,20 @@ def test_a_refusal_followed_by_other_facts_is_a_refusal(folder):
     )
 
     assert result["answer_status"] == "not_in_sources"
+
+
+@pytest.mark.parametrize("embedded", [False, True])
+def test_only_a_served_model_gives_a_second_opinion_on_its_own_reply(folder, monkeypatch, embedded):
+    def in_doubt(verifier, claims, passages):
+        return [{"verdict": "unsupported", "score": 0.45} for _ in claims]
+
+    monkeypatch.setattr(LocalVerifier, "check", in_doubt)
+    monkeypatch.setattr(Model, "is_embedded", property(lambda _: embedded, lambda *_: None), False)
+    monkeypatch.setattr(Model, "learn_weights", AsyncMock())
+    model = ScriptedModel(sample="Tenants do not get a bicycle shed.", judge="true")
+    result = build_graph(model, [folder]).invoke({"question": "Is there a shed for bicycles?"})
+
+    assert (result["answer"] is None) == embedded
 
 
 def test_a_refusal_carries_no_guess(folder):
