@@ -4,7 +4,7 @@
 
 A line of the cases has a `question`, its `reply` and any `answer_instructions`. No chat model is
 used: the reply is given to every call that writes, and a word counts as a token. The second opinion
-says "unknown", so that nothing passes on its word.
+says "unknown", so that nothing passes on its word, unless --judge says otherwise.
 """
 
 import json
@@ -20,8 +20,9 @@ from aurora_cot.testing import ScriptedModel
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("cases", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-def main(folder: Path, cases: Path) -> None:
-    model, plain = ScriptedModel(default="unknown"), parse_method("plain")
+@click.option("--judge", type=click.Choice(["unknown", "true"]), default="unknown")
+def main(folder: Path, cases: Path, judge: str) -> None:
+    model, plain = ScriptedModel(default=judge), parse_method("plain")
     graph = build_graph(model, [folder])
     rows = [json.loads(line) for line in cases.read_text(encoding="utf-8").splitlines()]
     whole = calls = tokens = plain_tokens = 0
@@ -29,7 +30,7 @@ def main(folder: Path, cases: Path) -> None:
         model.script(sample=(reply := row.pop("reply")))
         ours = graph.invoke(row)
         theirs = graph.invoke(row | {"question_type": plain.question_type}, context=plain.settings)
-        whole += (is_whole := ours["reply"].startswith(reply))
+        whole += (is_whole := f"{ours['reply']}\n\n".startswith(f"{reply}\n\n"))
         if ours["usage"]["calls"] > 1 or not is_whole:
             steps = [
                 step
