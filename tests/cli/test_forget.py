@@ -10,7 +10,7 @@ import psycopg
 import pytest
 
 from aurora_cot.cli import threads
-from aurora_cot.cli.forgetting import forget
+from aurora_cot.cli.forget import forget_each
 from aurora_cot.knowledge.documents.index import index_path
 from aurora_cot.storage import feedback
 from aurora_cot.storage.database import open_storage
@@ -101,7 +101,7 @@ async def test_a_thread_that_is_running_is_not_forgotten():
     run_id = await keep_run("quills")
     async with open_storage() as storage, storage.lock_thread(run_id):
         with pytest.raises(RuntimeError, match="Another process is running"):
-            await forget([run_id])
+            await forget_each([run_id])
     assert copies("quills") == 1
 
 

@@ -2,7 +2,6 @@ import os
 import subprocess
 import sys
 
-import click
 import pytest
 
 from aurora_cot.cli import main
@@ -32,14 +31,14 @@ def test_the_version_is_the_package_s():
 
 @pytest.fixture
 def broken_command(monkeypatch):
-    def fail():
+    def fail(**flags):
         raise KeyError("odd")
 
-    monkeypatch.setattr("aurora_cot.cli.ask.command", click.command()(fail))
+    monkeypatch.setattr("aurora_cot.cli.ask.ask", fail)
 
 
 def test_a_bug_is_one_sentence(broken_command):
-    outcome = aurora("ask", exit_code=1)
+    outcome = aurora("ask", "Why?", exit_code=1)
     assert outcome.stderr == (
         "Error: Unexpected KeyError ('odd'); set AURORA_DEBUG=1 to see where.\n"
     )
@@ -48,7 +47,7 @@ def test_a_bug_is_one_sentence(broken_command):
 def test_debugging_lets_the_traceback_through(broken_command, monkeypatch):
     monkeypatch.setenv("AURORA_DEBUG", "1")
     with pytest.raises(KeyError):
-        main(["ask"])
+        main(["ask", "Why?"])
 
 
 def test_a_closed_pipe_ends_the_command_quietly():

@@ -1,9 +1,10 @@
-"""`aurora engine`."""
+"""`aurora engine`: the warm server, which keeps the embedded model loaded between commands."""
 
 from contextlib import suppress
 from typing import Any
 
 import click
+import psutil
 
 from aurora_cot.models.embedded import engines, warm_client
 from aurora_cot.models.embedded.disk import readable_size
@@ -11,14 +12,7 @@ from aurora_cot.models.embedded.disk import readable_size
 _STOP_SECONDS = 10
 
 
-@click.group("engine")
-def command() -> None:
-    """See or stop the warm server, which keeps the embedded model loaded between commands."""
-
-
-@command.command()
 def status() -> None:
-    """Say what is loaded, on which engine, and for how long."""
     if not (state := _tell("status")):
         click.echo(f"Not running. This machine's preferred engine is {engines.preferred()}.")
         return
@@ -34,11 +28,7 @@ def status() -> None:
         click.echo(f"Idle. It ends in {max(state['ends_in'], 0):.0f} seconds.")
 
 
-@command.command()
 def stop() -> None:
-    """End it now. A command that is using it fails, and can be resumed."""
-    import psutil
-
     if not (state := _tell("stop")):
         click.echo("Not running.")
         return

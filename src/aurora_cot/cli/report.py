@@ -9,11 +9,11 @@ from rich.console import Console
 from rich.text import Text
 from tqdm import tqdm
 
-from aurora_cot.cli.terminal import console, count, plain
+from aurora_cot.cli.terminal import console, plain
 from aurora_cot.core.state import Draft, Knowledge, Result
-from aurora_cot.presenter import Summary, facts
+from aurora_cot.presenter import count, facts
 from aurora_cot.presenter.citations import citation
-from aurora_cot.presenter.summary import Claim, Votes
+from aurora_cot.presenter.summary import Claim, Summary, Votes
 
 _LABEL_WIDTH = 12
 _LONGEST_BAR = 20

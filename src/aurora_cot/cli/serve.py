@@ -8,51 +8,20 @@ from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, suppress
 from importlib.util import find_spec
 from pathlib import PurePath
-from typing import TYPE_CHECKING
-
-import click
+from typing import Any
 
 from aurora_cot.cli import running
-from aurora_cot.cli.options import setup_options
+from aurora_cot.cli.given import setup_of
 from aurora_cot.cli.terminal import say
 from aurora_cot.core.errors import AuroraError, InputError, MissingExtra
+from aurora_cot.graph.setup import Setup
+from aurora_cot.models.embedded import is_local
 from aurora_cot.runtime.loopback import is_loopback
-
-if TYPE_CHECKING:
-    from aurora_cot.graph.setup import Setup
+from aurora_cot.storage.database import open_storage
 
 
-@click.command("serve")
-@click.option("--port", type=click.IntRange(0, 65535), default=7860, show_default=True)
-@click.option(
-    "--host", default="127.0.0.1", show_default=True, help="Beyond loopback needs AURORA_API_KEY."
-)
-@click.option(
-    "--engine",
-    "more_models",
-    metavar="NAME",
-    multiple=True,
-    help="A further model that callers may pick, named as for --model; repeatable.",
-)
-@click.option(
-    "--plain",
-    is_flag=True,
-    help="Also offer aurora-plain: the model with no sources or check, for a front end's titles.",
-)
-@setup_options
-def command(
-    setup: "Setup",
-    question_type: str | None,
-    port: int,
-    host: str,
-    more_models: tuple[str, ...],
-    plain: bool,
-) -> None:
-    """Serve the web page and an OpenAI-compatible API.
-
-    With AURORA_API_KEY set, both need that key.
-    """
-    if question_type:
+def serve(port: int, host: str, engine: Sequence[str], plain: bool, **flags: Any) -> None:
+    if flags["type"]:
         raise InputError("--type does not apply to a server: each question has its own type.")
     if not (find_spec("fastapi") and find_spec("uvicorn")):
         raise MissingExtra("aurora serve", "web")
@@ -60,15 +29,13 @@ def command(
     key = os.environ.get("AURORA_API_KEY", "").strip() or None
     if not key and not is_loopback(host):
         raise InputError(f"Anyone who can reach {host} could use your model; set AURORA_API_KEY.")
-    engines = _engines(setup, more_models)
+    engines = _engines(setup_of(flags), engine)
     with _listen(host, port) as listener:
         running.run(_serve(engines, key, plain, listener), "Run the same command to serve again.")
 
 
-def _engines(setup: "Setup", more_models: Sequence[str]) -> dict[str, "Setup"]:
+def _engines(setup: Setup, more_models: Sequence[str]) -> dict[str, Setup]:
     """Each model by the name that callers see, which shows no folder of this machine."""
-    from aurora_cot.models.embedded import is_local
-
     engines: dict[str, Setup] = {}
     for model in (setup.model or "local", *more_models):
         name = PurePath(model).name if is_local(model) else model
@@ -89,13 +56,7 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from error
 
 
-def _spare_the_collector() -> None:
-    """Walking the libraries' objects for garbage, again and again, was the top of the profile."""
-    gc.freeze()
-    gc.set_threshold(20_000)
-
-
-def _index(engines: Mapping[str, "Setup"]) -> None:
+def _index(engines: Mapping[str, Setup]) -> None:
     """Read the folders ahead of the first question, which reports any failure for itself."""
     for setup in engines.values():
         if (sources := setup.deps().sources).has_folder:
@@ -104,11 +65,10 @@ def _index(engines: Mapping[str, "Setup"]) -> None:
 
 
 async def _serve(
-    engines: Mapping[str, "Setup"], key: str | None, plain: bool, listener: socket.socket
+    engines: Mapping[str, Setup], key: str | None, plain: bool, listener: socket.socket
 ) -> None:
-    import uvicorn
+    import uvicorn  # which, like the app, needs the extra
 
-    from aurora_cot.storage.database import open_storage
     from aurora_cot.web.app import create_app
 
     class Server(uvicorn.Server):
@@ -122,7 +82,9 @@ async def _serve(
     threading.Thread(target=_index, args=[engines], daemon=True).start()
     async with open_storage() as storage:
         app = create_app(engines, storage.store, key, plain=plain)
-        _spare_the_collector()
+        # Walking the libraries' objects for garbage, again and again, was the top of the profile.
+        gc.freeze()
+        gc.set_threshold(20_000)
         host, port = listener.getsockname()[:2]
         url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         say(f"The page is at {url} and the API at {url}/v1; Ctrl-C stops them.")

@@ -25,10 +25,6 @@ def plain(text: str) -> str:
     return _COMMANDS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def say(message: str) -> None:
     """One line of progress, on standard error."""
     click.echo(plain(message), err=True)

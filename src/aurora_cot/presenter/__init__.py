@@ -1,5 +1,5 @@
 """A result in words for a person. The terminal, the page and the downloads all read `Summary`."""
 
-from aurora_cot.presenter.summary import Summary
 
-__all__ = ["Summary"]
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

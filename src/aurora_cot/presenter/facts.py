@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from aurora_cot.confidence.wording import basis
+from aurora_cot.presenter import count
 
 VERDICT_WORDS = {
     "supported": "Supported",
@@ -77,7 +78,3 @@ def claims_in_a_sentence(claims: Sequence[Mapping[str, Any]]) -> str:
     (most, first), *rest = [(verdicts[name], name) for name in VERDICT_WORDS if verdicts[name]]
     parts = [f"{most} of {total} claims {'is' if most == 1 else 'are'} {first}"]
     return f"{', '.join([*parts, *(f'{number} {name}' for number, name in rest)])}."
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -5,7 +5,7 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
 from aurora_cot.graph.setup import Setup
-from aurora_cot.presenter import Summary
+from aurora_cot.presenter.summary import Summary
 from aurora_cot.storage import feedback
 from aurora_cot.web.page import view
 from tests.support.puppet import says

@@ -12,7 +12,7 @@ from aurora_cot.core.errors import InputError
 from aurora_cot.core.settings import Preset
 from aurora_cot.nodes.begin import MAX_QUESTION_CHARACTERS
 from aurora_cot.planning.question_types import find_type
-from aurora_cot.presenter import Summary
+from aurora_cot.presenter.summary import Summary
 from aurora_cot.storage.feedback import Verdict
 from aurora_cot.storage.text import storable
 from aurora_cot.web.page.asked import Asked

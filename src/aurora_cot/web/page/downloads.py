@@ -5,8 +5,8 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from aurora_cot.presenter import Summary
 from aurora_cot.presenter.markdown import as_markdown
+from aurora_cot.presenter.summary import Summary
 from aurora_cot.web.page.actions import OpenRun
 from aurora_cot.web.page.privacy import Gone, Owner
 from aurora_cot.web.page.run import Run, is_complete

@@ -11,9 +11,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from aurora_cot.core.settings import Preset
 from aurora_cot.documents import SUFFIXES
 from aurora_cot.graph.setup import Setup
-from aurora_cot.presenter import Summary
+from aurora_cot.presenter import count
 from aurora_cot.presenter.citations import citation, web_link
-from aurora_cot.presenter.facts import VERDICT_WORDS, cost, count
+from aurora_cot.presenter.facts import VERDICT_WORDS, cost
+from aurora_cot.presenter.summary import Summary
 from aurora_cot.storage.feedback import StoredRun, Verdict
 from aurora_cot.verifiers.marks import without_citations
 from aurora_cot.web.guard import MAX_PAGE_BODY_BYTES

@@ -1,14 +1,13 @@
 import click
 import pytest
 
-from aurora_cot.cli.options import setup_options
+from aurora_cot.cli import flags, given
 from aurora_cot.core.errors import InputError
 
 
-@click.command()
-@setup_options
-def probe(setup, question_type):
-    return setup
+@click.command(params=list(flags.SETUP))
+def probe(**values):
+    return given.setup_of(values)
 
 
 def setup_of(*arguments):
