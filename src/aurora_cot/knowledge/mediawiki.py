@@ -7,7 +7,7 @@ import time
 import weakref
 from contextlib import suppress
 from functools import partial
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from string import capwords
 from typing import Any
 from urllib.parse import urlencode, urljoin, urlsplit
@@ -44,6 +44,7 @@ _OPENINGS = {
     "exintro": "1",
 }
 _RENDERED = {"action": "parse", "prop": "text", "disableeditsection": "1", "disabletoc": "1"}
+_AS_JSON = {"format": "json", "formatversion": "2"}
 _SITE = {"action": "query", "meta": "siteinfo"}
 
 Json = dict[str, Any]
@@ -66,39 +67,37 @@ class MediaWiki(Wiki):
         """One request gives the openings of many pages, but the whole text of only one."""
         if not search.terms + search.spare_terms:
             return
-        await self._find_endpoint(search)
+        if len(self._endpoints) > 1:
+            await self._find_endpoint(search)
         named = await self._by_title(search, search.terms + search.spare_terms)
         hits = {term: named[term] for term in search.terms}
-        self._take(search, hits)
+        self._take(search, *hits.values())
         left = MOST_REQUESTS - 1
         for term in [term for term in search.terms if not hits[term]][: left - 1]:
             hits[term] = await self._by_words(search, term)
-            self._take(search, hits)
+            self._take(search, *hits.values())
             left -= 1
         if not any(hits.values()) and search.spare_terms:
             hits = {term: named[term] for term in search.spare_terms}
             if not any(hits.values()):
                 hits[search.spare_terms[0]] = await self._by_words(search, search.spare_terms[0])
                 left -= 1
-            self._take(search, hits)
+            self._take(search, *hits.values())
         ranked = {hit["title"]: hit for tier in zip_longest(*hits.values()) for hit in tier if hit}
         for place, hit in enumerate(ranked.values()):
             # Without the TextExtracts extension there was no opening to make do with.
             if place < left or "extract" not in hit:
                 await self._read(search, hit)
         for term in [term for term in hits if named[term]][: max(left - len(ranked), 0)]:
-            others = [
-                hit for hit in await self._by_words(search, term) if hit["title"] not in ranked
-            ]
-            self._take(search, {term: others[:1]})
+            others = await self._by_words(search, term)
+            self._take(search, [hit for hit in others if hit["title"] not in ranked][:1])
 
     async def _by_title(self, search: Search, terms: list[str]) -> dict[str, list[Json]]:
         """For each term, the article of that name, in whatever case and number, or nothing."""
         spellings = {term: _spellings(term) for term in terms}
         titles = dict.fromkeys(title for tried in spellings.values() for title in tried)
-        reply = (
-            await self._query(search, {"titles": "|".join(titles), **_OPENINGS}) if titles else {}
-        )
+        asked = {"titles": "|".join(titles), **_OPENINGS}
+        reply = await self._query(search, asked) if titles else {}
         moves = {
             m["from"]: m["to"] for kind in ("normalized", "redirects") for m in reply.get(kind, [])
         }
@@ -124,8 +123,9 @@ class MediaWiki(Wiki):
         hits.sort(key=lambda hit: (-len(wanted & set(keywords(hit["title"]))), hit.get("index", 0)))
         return hits[:PAGES_A_TERM]
 
-    def _take(self, search: Search, hits: dict[str, list[Json]]) -> None:
-        for hit in (hit for listed in hits.values() for hit in listed):
+    def _take(self, search: Search, *hits: list[Json]) -> None:
+        """Keeps their openings, in case no request is left to read them whole."""
+        for hit in chain(*hits):
             if (page := self._page(hit, hit.get("extract", ""))).is_article:
                 search.found.setdefault(page.title, page)
 
@@ -147,10 +147,7 @@ class MediaWiki(Wiki):
         return Page(hit["title"], url, text)
 
     async def _find_endpoint(self, search: Search) -> None:
-        endpoints = self._endpoints
-        if len(endpoints) == 1:
-            return
-        for endpoint in endpoints:
+        for endpoint in self._endpoints:
             with suppress(_NotTheApi):
                 if "query" in await self._ask(search, endpoint, _SITE):
                     self._endpoints = [endpoint]
@@ -167,13 +164,11 @@ class MediaWiki(Wiki):
 
     def _get(self, endpoint: str, parameters: dict[str, str]) -> Json:
         try:
-            body = self._download(endpoint, {**parameters, "format": "json", "formatversion": "2"})
+            reply = json.loads(self._download(endpoint, parameters | _AS_JSON))
         except httpx.PoolTimeout:
             raise SourceFailed("too many questions were waiting for it") from None
         except httpx.HTTPError as error:
             self.rest(f"it cannot be reached ({type(error).__name__})")
-        try:
-            reply = json.loads(body)
         except ValueError:
             reply = None
         if not isinstance(reply, dict):
@@ -182,7 +177,7 @@ class MediaWiki(Wiki):
             details = error_object if isinstance(error_object, dict) else {"info": error_object}
             said = " ".join(f"{details.get('code', '')} ({details.get('info', '')!s:.200})".split())
             if details.get("code") == "ratelimited":
-                self.back_off(f"it reported the error {said}; {self.advice()}")
+                self.back_off(f"it reported the error {said}; {wiki.advice()}")
             if details.get("code") == "maxlag":
                 self.back_off(f"it reported the error {said}")
             raise SourceFailed(f"it reported the error {said}")
@@ -203,7 +198,7 @@ class MediaWiki(Wiki):
         status = response.status_code
         cause = f"it answered {status} {httpx.codes.get_reason_phrase(status)}".strip()
         if status == 429:
-            self.back_off(f"{cause}; {self.advice()}", retry_after(response.headers))
+            self.back_off(f"{cause}; {wiki.advice()}", retry_after(response.headers))
         if status == 503:
             self.back_off(cause, retry_after(response.headers))
         if status == 404:

@@ -37,7 +37,6 @@ WIKIMEDIA = re.compile(
 _KEPT_FROM_WIKIMEDIA = 24 * 3600.0
 _KEPT_FROM_OTHERS = 600.0  # on their own wiki, people ask about what they have just edited
 _LONGEST_REST = 3600.0
-_ADVICE = "set AURORA_WIKI_CONTACT to your email address or URL"
 
 _HEADING = re.compile(r"^={2,6} *([^=\n]+)={2,6} *$", re.MULTILINE)
 _APPARATUS = {"bibliography", "external links", "further reading", "references", "see also"}
@@ -46,7 +45,8 @@ _DISAMBIGUATION = re.compile(r"\b(?:may|can|might) (?:refer to|stand for|mean) ?
 
 
 def contact() -> str:
-    return re.sub(r"[^ -~]", "", os.environ.get("AURORA_WIKI_CONTACT", "")).strip()
+    """As much of it as a header can hold."""
+    return "".join(c for c in os.environ.get("AURORA_WIKI_CONTACT", "") if " " <= c <= "~").strip()
 
 
 def is_named() -> bool:
@@ -56,8 +56,17 @@ def is_named() -> bool:
 
 def user_agent() -> str:
     """Wikimedia asks each client to say what it is and whom to contact."""
+    about = contact() or "question answering; no contact set"
+    return f"aurora-cot/{version('aurora-cot')} ({about})"
+
+
+def advice() -> str:
+    """What to do about too many requests."""
+    if is_named():
+        return "ask fewer questions at once, though AURORA_WIKI_CONTACT is set"
     return (
-        f"aurora-cot/{version('aurora-cot')} ({contact() or 'question answering; no contact set'})"
+        "set AURORA_WIKI_CONTACT to your email address or URL, "
+        f"with which Wikimedia allows {A_MINUTE_NAMED} requests a minute"
     )
 
 
@@ -142,17 +151,9 @@ class Wiki(ABC):
 
     def back_off(self, cause: str, seconds: float | None = None) -> NoReturn:
         """The wiki has asked for a pause, which every process keeps. It blocks."""
-        wiki_cache.keep(
-            self._pause, cause, REST if seconds is None else min(seconds, _LONGEST_REST)
-        )
+        seconds = REST if seconds is None else min(seconds, _LONGEST_REST)
+        wiki_cache.keep(self._pause, cause, seconds)
         raise SourceFailed(cause)
-
-    @staticmethod
-    def advice() -> str:
-        """What to do about too many requests."""
-        if is_named():
-            return "ask fewer questions at once, though AURORA_WIKI_CONTACT is set"
-        return f"{_ADVICE}, with which Wikimedia allows {A_MINUTE_NAMED} requests a minute"
 
     @property
     def _pause(self) -> str:
@@ -161,14 +162,14 @@ class Wiki(ABC):
 
     def _check_rested(self) -> None:
         until, cause = self._rest
-        if cause := cause if time.monotonic() < until else wiki_cache.recall(self._pause):
+        if time.monotonic() < until or (cause := wiki_cache.recall(self._pause)):
             raise SourceFailed(cause)
 
     async def _wait_for_turn(self, search: Search, requests: int) -> None:
         limit = A_MINUTE_NAMED if is_named() else A_MINUTE_UNNAMED
         patience = PATIENCE - search.waiting
         wait = await in_thread(lambda: wiki_cache.take_turn(self._site, requests, limit, patience))
-        spent = f"Wikimedia's limit of {limit} requests a minute is used up; {self.advice()}"
+        spent = f"Wikimedia's limit of {limit} requests a minute is used up; {advice()}"
         if wait is None:
             raise SourceFailed(spent)
         if wait:

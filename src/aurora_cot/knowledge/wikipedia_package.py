@@ -2,35 +2,29 @@
 
 import json
 import threading
+import warnings
 from functools import partial
+from importlib import import_module
+from typing import Any
 
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import RunnableConfig
 
+from aurora_cot.knowledge import wiki
 from aurora_cot.knowledge.source import SourceFailed
 from aurora_cot.knowledge.terms import without_operators
-from aurora_cot.knowledge.wiki import (
-    LONGEST_PAGE,
-    PAGES_A_TERM,
-    Page,
-    Search,
-    Wiki,
-    is_named,
-    user_agent,
-)
-
-HOST = "en.wikipedia.org"
+from aurora_cot.knowledge.wiki import Page, Search, Wiki
 
 _REQUESTS_A_PAGE = 3
 
 
 class WikipediaPackage(Wiki):
     def __init__(self, name: str) -> None:
-        super().__init__(name, HOST)
+        super().__init__(name, "en.wikipedia.org")
         self._lock = threading.Lock()
         self._retriever: BaseRetriever | None = None
         # With two pages, one term would take most of a minute's requests.
-        self._pages = PAGES_A_TERM if is_named() else 1
+        self._pages = wiki.PAGES_A_TERM if wiki.is_named() else 1
 
     async def look_up(self, search: Search) -> None:
         for terms in search.terms, search.spare_terms:
@@ -51,7 +45,7 @@ class WikipediaPackage(Wiki):
         except json.JSONDecodeError:
             # The package reads every reply as JSON, whatever its status.
             cause = "its reply was not JSON, which usually means 403 or 429 (too many requests)"
-            self.back_off(f"{cause}; {self.advice()}")
+            self.back_off(f"{cause}; {wiki.advice()}")
         except OSError as error:
             self.rest(f"it cannot be reached ({type(error).__name__})")
         except WikipediaException as error:
@@ -63,9 +57,21 @@ class WikipediaPackage(Wiki):
         return [[d.metadata["title"], d.metadata["source"], d.page_content] for d in documents]
 
     def _load(self) -> BaseRetriever:
-        from aurora_cot.knowledge.community import wikipedia_retriever
-
         with self._lock:
             if self._retriever is None:
-                self._retriever = wikipedia_retriever(self._pages, LONGEST_PAGE, user_agent())
+                self._retriever = _retriever(self._pages)
             return self._retriever
+
+
+def _retriever(pages: int) -> BaseRetriever:
+    with warnings.catch_warnings():  # imported only now, since it is slow
+        warnings.filterwarnings("ignore", "`langchain-community` is being sunset")
+        from langchain_community.retrievers.wikipedia import WikipediaRetriever
+    retriever = WikipediaRetriever(
+        wiki_client=None, top_k_results=pages, doc_content_chars_max=wiki.LONGEST_PAGE
+    )
+    # The package keeps its settings in globals, and making a retriever resets it to plain HTTP.
+    package: Any = import_module("wikipedia.wikipedia")
+    package.API_URL = package.API_URL.replace("http://en.wikipedia.", "https://en.wikipedia.")
+    package.set_user_agent(wiki.user_agent())
+    return retriever

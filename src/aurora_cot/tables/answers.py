@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from aurora_cot.documents.limits import Unreadable
-from aurora_cot.tables.headings import Tiers, best_matches, listed, tiers
+from aurora_cot.tables.headings import NoColumn, Tiers, best_matches, tiers
 from aurora_cot.tables.reader import reading, records
-from aurora_cot.tables.row import NoHeader, Row, TableOptions, as_text
+from aurora_cot.tables.row import Row, TableOptions, as_text
 
 # Beside a "response", an "answer" is more likely to be the known one.
 _ANSWER = ("answer_to_check", "response", "answer", "summary", "output")
@@ -36,7 +36,7 @@ def read_answers(path: Path, options: TableOptions) -> Answers:
         others = {heading: None for record in found for heading in record if heading != answer}
         question = _heading(others, tiers(_QUESTION, options.question_column))
         if options.question_column and not question:
-            raise Unreadable(f"it has no {options.question_column!r} (found {listed(others)})")
+            raise NoColumn("question", options.question_column, others)
     rows = [
         Row(
             number,
@@ -52,7 +52,7 @@ def read_answers(path: Path, options: TableOptions) -> Answers:
 def _with_answers(path: Path, options: TableOptions) -> tuple[list[Mapping[str, Any]], str]:
     for name in [options.answer_column] if options.answer_column else _ANSWER:
         # The readers find the header by its column of questions, which this one stands in for.
-        with suppress(NoHeader):
+        with suppress(NoColumn):
             found = list(records(path, replace(options, question_column=name)))
             if not found:
                 raise Unreadable("it holds no answers")

@@ -47,19 +47,14 @@ def packed_choices(record: Mapping[str, Any]) -> dict[str, Any]:
     if all(isinstance(choice, dict) and "text" in choice for choice in value):
         pairs = zip(ascii_uppercase, value, strict=False)
         return {str(choice.get("label", letter)): choice["text"] for letter, choice in pairs}
-    texts = [str(choice) for choice in value]
-    return _by_label("\n".join(texts), len(texts)) or dict(
-        zip(ascii_uppercase, value, strict=False)
-    )
+    labelled = _by_label("\n".join(map(str, value)), len(value))
+    return labelled or dict(zip(ascii_uppercase, value, strict=False))
 
 
 def fold(question: str, choices: Mapping[str, str], answer: str | None) -> tuple[str, str | None]:
     """The question with its choices lettered, and the answer as a letter if it gave a label."""
-    if (
-        not question
-        or sum(map(bool, choices.values())) < 2
-        or _MARKER.casefold() in question.casefold()
-    ):
+    has_them = _MARKER.casefold() in question.casefold()
+    if not question or has_them or sum(map(bool, choices.values())) < 2:
         return question, answer
     _check_count(len(choices))
     letters = dict(zip(choices, ascii_uppercase, strict=False))

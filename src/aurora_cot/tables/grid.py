@@ -6,8 +6,7 @@ from itertools import pairwise
 
 from aurora_cot.documents.limits import Unreadable
 from aurora_cot.runtime.progress import notice
-from aurora_cot.tables.headings import ANSWER, QUESTION, best_matches, listed, tiers
-from aurora_cot.tables.row import NoHeader
+from aurora_cot.tables.headings import ANSWER, QUESTION, NoColumn, best_matches, tiers
 
 SEARCHED_LINES = 50
 """How far down a header may lie, under titles and notes."""
@@ -114,10 +113,7 @@ def no_header(top: Sequence[Line], chosen: str | None) -> Unreadable:
     widest: list[str] = max(rows, key=len, default=[])
     if not widest:
         return Unreadable("it holds no questions")
-    return NoHeader(
-        f"no column is headed {chosen or 'question'!r} (found {listed(widest)}); "
-        "name the --question-column or the --delimiter, or add a header row"
-    )
+    return NoColumn("question", chosen, widest, " or the --delimiter, or add a header row")
 
 
 def records(

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from aurora_cot.documents.limits import Unreadable
+
 Tiers = Sequence[Sequence[str]]
 """Names for one column, the surest first. Two columns within one tier are ambiguous."""
 
@@ -15,6 +17,14 @@ ANSWER: Tiers = (
     ("answer", "answers"),
     ("expected", "target", "correct"),
 )
+
+
+class NoColumn(Unreadable):
+    def __init__(self, role: str, chosen: str | None, found: Iterable[str], more: str = "") -> None:
+        super().__init__(
+            f"it has no {chosen or role!r} column (found {listed(found)}); "
+            f"name the --{role}-column{more}"
+        )
 
 
 def simplify(heading: str) -> str:
@@ -32,6 +42,18 @@ def best_matches(headings: Iterable[str], names: Tiers) -> tuple[int, list[str]]
         if found := [heading for heading, simple in simplified if simple in tier]:
             return rank, found
     return len(names), []
+
+
+def only(headings: Sequence[str], usual: Tiers, chosen: str | None, role: str) -> str | None:
+    """The heading of the column with this role, if there is one. Two are refused."""
+    if chosen in headings:
+        return chosen
+    _, found = best_matches(headings, tiers(usual, chosen))
+    if len(found) > 1:
+        raise Unreadable(
+            f"the {role} could be in any of {listed(found)}; choose with --{role}-column"
+        )
+    return found[0] if found else None
 
 
 def listed(headings: Iterable[str]) -> str:

@@ -54,11 +54,10 @@ def _items(value: Any, question: Tiers) -> list[Any]:
     if found := best_matches(value, question)[1]:
         column = value[found[0]]
         if isinstance(column, list):
-            if all(isinstance(v, list) and len(v) == len(column) for v in value.values()):
+            alike = all(isinstance(v, list) and len(v) == len(column) for v in value.values())
+            if alike and len(value) > 1:
                 rows = zip(*value.values(), strict=True)
-                return (
-                    column if len(value) == 1 else [dict(zip(value, r, strict=True)) for r in rows]
-                )
+                return [dict(zip(value, row, strict=True)) for row in rows]
             return column
         # pandas writes {column: {index: value}} unless told otherwise.
         if all(isinstance(v, dict) and v.keys() == column.keys() for v in value.values()):

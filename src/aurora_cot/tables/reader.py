@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from aurora_cot.core.errors import InputError
 from aurora_cot.documents.decoding import decode, without_debris
@@ -14,30 +13,18 @@ from aurora_cot.documents.limits import Unreadable, check_size
 from aurora_cot.planning.question_types import BUILT_IN_TYPES
 from aurora_cot.tables import choices
 from aurora_cot.tables.delimited import read_table, read_text
-from aurora_cot.tables.headings import (
-    ANSWER,
-    QUESTION,
-    Tiers,
-    best_matches,
-    listed,
-    simplify,
-    tiers,
-)
+from aurora_cot.tables.headings import ANSWER, QUESTION, NoColumn, best_matches, only, simplify
 from aurora_cot.tables.json_records import read_json
 from aurora_cot.tables.row import Row, TableOptions, as_text
 
 MAX_FILE_BYTES = 100_000_000
 
 _TYPE_NAMES = {simplify(name): name for name in BUILT_IN_TYPES}
-_TEXT_READERS = {
-    ".csv": read_table,
-    ".tsv": read_table,
-    ".json": read_json,
-    ".jsonl": read_json,
-    ".ndjson": read_json,
-    ".txt": read_text,
-    "": read_text,
-}
+_TEXT_READERS = (
+    dict.fromkeys((".csv", ".tsv"), read_table)
+    | dict.fromkeys((".json", ".jsonl", ".ndjson"), read_json)
+    | dict.fromkeys((".txt", ""), read_text)
+)
 
 
 def read_rows(path: Path | str, options: TableOptions = TableOptions()) -> Iterator[Row]:  # noqa: B008
@@ -54,25 +41,23 @@ def read_rows(path: Path | str, options: TableOptions = TableOptions()) -> Itera
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
+def reading(name: Path | str) -> Iterator[None]:
     """Words each fault of the file as an InputError that names it."""
     try:
         yield
     except Unreadable as error:
-        raise InputError(f"Cannot read {path}: {error}.") from error
+        raise InputError(f"Cannot read {name}: {error}.") from error
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        raise InputError(f"Cannot read {name}: {error.strerror}.") from error
 
 
 def rows_of(records: Iterable[Mapping[str, Any]]) -> Iterator[Row]:
     """Records from Python, read as those of a file are."""
-    try:
+    with reading("the examples"):
         for number, record in enumerate(records, 1):
             if not isinstance(record, Mapping):
                 raise Unreadable(f"number {number} is a {type(record).__name__}, not a dict")
             yield _row(number, {str(key): value for key, value in record.items()}, TableOptions())
-    except Unreadable as error:
-        raise InputError(f"Cannot read the examples: {error}.") from error
 
 
 def records(path: Path, options: TableOptions) -> Iterator[Mapping[str, Any]]:
@@ -96,8 +81,7 @@ def records(path: Path, options: TableOptions) -> Iterator[Mapping[str, Any]]:
     return _TEXT_READERS[suffix](without_debris(text), options)
 
 
-@dataclass(frozen=True)
-class _Layout:
+class _Layout(NamedTuple):
     question: str | None
     answer: str | None
     choices: dict[str, str]
@@ -105,35 +89,18 @@ class _Layout:
 
 @lru_cache(maxsize=64)
 def _layout(headings: tuple[str, ...], options: TableOptions) -> _Layout:
-    question = _only(headings, QUESTION, options.question_column, "question")
+    question = only(headings, QUESTION, options.question_column, "question")
     others = tuple(heading for heading in headings if heading != question)
-    answer = _only(others, ANSWER, options.answer_column, "answer")
+    answer = only(others, ANSWER, options.answer_column, "answer")
     return _Layout(question, answer, choices.choice_columns([h for h in others if h != answer]))
 
 
-def _only(headings: tuple[str, ...], usual: Tiers, chosen: str | None, role: str) -> str | None:
-    if chosen in headings:
-        return chosen
-    _, found = best_matches(headings, tiers(usual, chosen))
-    if len(found) > 1:
-        raise Unreadable(
-            f"the {role} could be in any of {listed(found)}; choose with --{role}-column"
-        )
-    return found[0] if found else None
-
-
 def _check_columns(headings: tuple[str, ...], options: TableOptions) -> None:
-    layout = _layout(headings, options)
-    if layout.question is None:
-        role, name = "question", options.question_column or "question"
-    elif layout.answer is None and options.answer_column:
-        role, name = "answer", options.answer_column
-    else:
-        return
-    raise Unreadable(
-        f"its first record has no {name!r} (found {listed(headings)}); "
-        f"name the column with --{role}-column"
-    )
+    question, answer, _ = _layout(headings, options)
+    if question is None:
+        raise NoColumn("question", options.question_column, headings)
+    if answer is None and options.answer_column:
+        raise NoColumn("answer", options.answer_column, headings)
 
 
 def _row(number: int, record: Mapping[str, Any], options: TableOptions) -> Row:

@@ -10,7 +10,6 @@ from typing import Any
 
 from aurora_cot.core.errors import InputError
 from aurora_cot.documents.decoding import without_debris
-from aurora_cot.documents.limits import Unreadable
 from aurora_cot.tables.headings import simplify
 
 _QUOTED = re.compile(r"""('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+")(\s+(?=['"]))?""")
@@ -46,10 +45,6 @@ class TableOptions:
     def __post_init__(self) -> None:
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
             raise InputError(f"--delimiter takes one character or 'tab', not {self.delimiter!r}.")
-
-
-class NoHeader(Unreadable):
-    """No line names the column that was looked for."""
 
 
 def as_text(value: Any) -> str:

@@ -1,14 +1,18 @@
 """A folder of the user's documents as a source."""
 
+import atexit
 import threading
 import time
+from contextlib import closing
+from contextvars import copy_context
 from pathlib import Path
 
 import numpy as np
 
 from aurora_cot.knowledge import ranking
+from aurora_cot.knowledge.documents import index
 from aurora_cot.knowledge.documents.listing import list_documents
-from aurora_cot.knowledge.documents.updating import Snapshot, Update
+from aurora_cot.knowledge.documents.snapshot import Snapshot
 from aurora_cot.knowledge.source import Candidate, Collection, Haul, Query, opens
 from aurora_cot.models import embedder
 from aurora_cot.runtime.concurrency import in_thread
@@ -18,6 +22,7 @@ PATIENCE = 5.0
 
 _SHORTLIST = 50
 _EMBEDDED_AHEAD = 16
+_LONGEST_STEP = 5.0
 
 
 class Folder:
@@ -27,7 +32,7 @@ class Folder:
         """Why each file, by its path within the folder, was not read when it was last searched."""
         self._root = root
         self._lock = threading.Lock()
-        self._update: Update | None = None
+        self._update: _Update | None = None
         self._has_served = False
 
     async def search(self, query: Query) -> Haul:
@@ -41,13 +46,19 @@ class Folder:
             update.wait()
             if update.complete:
                 self._has_served = True
-                return update.snapshot()
+                return update.snapshot
 
-    def _latest(self) -> Update:
+    def _latest(self) -> "_Update":
+        """The update for the folder as it stands now."""
         with self._lock:
-            listing = list_documents(self._root)
-            if self._update is None or self._update.listing != listing or self._update.error:
-                self._update = Update(self._root, listing, self._update)
+            listing, last = list_documents(self._root), self._update
+            if last is None:
+                self._update = _Update(Snapshot(self._root, listing))
+            elif last.snapshot.listing != listing or last.error:
+                last.stopping = True
+                self._update = _Update(last.snapshot.still_true_of(listing), after=last.thread)
+            else:
+                return last
             return self._update
 
     def _search(self, query: Query) -> Haul:
@@ -82,8 +93,51 @@ class Folder:
             return self.refresh(), True
         update = self._latest()
         update.wait(max(update.started + PATIENCE - time.monotonic(), 0))
-        complete = update.complete
-        return update.snapshot(), complete
+        complete = update.complete  # first, since it may complete meanwhile
+        return update.snapshot, complete
+
+
+class _Update:
+    """Brings the index up to date in a thread, so that questions can go on meanwhile."""
+
+    def __init__(self, snapshot: Snapshot, after: threading.Thread | None = None) -> None:
+        self.snapshot = snapshot
+        """What can be searched now."""
+        self.started = time.monotonic()
+        self.complete = self.stopping = False
+        self.error: BaseException | None = None
+        self.thread = threading.Thread(
+            target=copy_context().run, args=(self._run, after), daemon=True
+        )
+        atexit.register(self._stop)
+        self.thread.start()
+
+    def wait(self, seconds: float | None = None) -> None:
+        self.thread.join(seconds)
+        if self.error:
+            raise self.error
+
+    def _stop(self) -> None:
+        """A thread that is still within the embedder when Python exits aborts the process."""
+        self.stopping = True
+        self.thread.join(_LONGEST_STEP)
+
+    def _run(self, after: threading.Thread | None) -> None:
+        try:
+            if after:
+                after.join()
+            with closing(index.update(self.snapshot.root, self.snapshot.listing)) as steps:
+                for snapshot in steps:
+                    if self.stopping:
+                        return
+                    if snapshot:
+                        _ = snapshot.words  # built here, so that no question waits for it
+                        self.snapshot = snapshot
+            self.complete = True
+        except BaseException as error:
+            self.error = error
+        finally:
+            atexit.unregister(self._stop)
 
 
 def _embed_ahead(snapshot: Snapshot, question: str) -> None:

@@ -13,17 +13,17 @@ import time
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from filelock import FileLock, Timeout
 
 from aurora_cot.core.errors import AuroraError, MissingExtra
-from aurora_cot.core.state import Passage
 from aurora_cot.documents import passages_of
 from aurora_cot.documents.blocks import Contents
 from aurora_cot.documents.formats import has_ocr
 from aurora_cot.documents.reading import cited, passages_from, read
+from aurora_cot.knowledge.documents.listing import Listing
+from aurora_cot.knowledge.documents.snapshot import Snapshot
 from aurora_cot.knowledge.ranking import in_context
 from aurora_cot.models import embedder
 from aurora_cot.runtime import progress
@@ -51,37 +51,33 @@ _Rows = dict[bytes, list[int]]
 """For the key of each vector, the passages that have it."""
 
 
-class Indexed(NamedTuple):
-    passages: list[Passage]
-    vectors: embedder.Vectors
-    """A row of zeros stands for a passage that is not embedded yet."""
-    problems: dict[str, str]
-    """Why a file, by its path within the folder, was not read or not all of it."""
-    pending: int
-    """How many files are still to be read."""
-
-
 def index_path(root: Path) -> Path:
     return home.folder("documents") / f"{hashlib.sha256(bytes(root)).hexdigest()[:16]}.sqlite"
 
 
-def update(root: Path, stamps: dict[str, str]) -> Generator[Indexed | None, None, None]:
+def update(root: Path, listing: Listing) -> Generator[Snapshot | None, None, None]:
     """Make the index match these files, in small steps between which the caller may stop.
 
     Now and then a step yields all that the index holds so far. The vectors of the last such are
     filled in by the steps that follow it.
     """
     path = index_path(root)
+    lock = FileLock(path.with_suffix(".lock"), mode=FILE)
     try:
-        with _lock(path, root):
+        try:
+            held = lock.acquire(timeout=2)
+        except Timeout:
+            progress.notice(f"Waiting for another process to finish indexing {root}.")
+            held = lock.acquire()
+        with held:
             try:
-                yield from _update(path, root, stamps)
+                yield from _update(path, root, listing)
             except (sqlite3.DatabaseError, ValueError, TypeError) as error:
                 if getattr(error, "sqlite_errorname", "").startswith(_NOT_DAMAGE):
                     raise
                 progress.notice(f"The index of {root} was damaged, so it is being built again.")
                 path.unlink()
-                yield from _update(path, root, stamps)
+                yield from _update(path, root, listing)
     except (OSError, sqlite3.Error) as error:
         raise AuroraError(
             f"Cannot write the index {path} ({error}); free some disk space, "
@@ -89,17 +85,7 @@ def update(root: Path, stamps: dict[str, str]) -> Generator[Indexed | None, None
         ) from error
 
 
-def _lock(path: Path, root: Path) -> FileLock:
-    lock = FileLock(path.with_suffix(".lock"), mode=FILE)
-    try:
-        with lock.acquire(timeout=2):
-            pass
-    except Timeout:
-        progress.notice(f"Waiting for another process to finish indexing {root}.")
-    return lock
-
-
-def _update(path: Path, root: Path, stamps: dict[str, str]) -> Iterator[Indexed | None]:
+def _update(path: Path, root: Path, listing: Listing) -> Iterator[Snapshot | None]:
     with closing(sqlite3.connect(private_file(path))) as db:
         db.execute("PRAGMA secure_delete = ON")  # a removed file's text must not linger
         (version,) = db.execute("PRAGMA user_version").fetchone()
@@ -109,15 +95,14 @@ def _update(path: Path, root: Path, stamps: dict[str, str]) -> Iterator[Indexed 
             )
         if version < VERSION:
             db.executescript(_SCHEMA)
-        yield from _read_files(db, root, stamps)
-        indexed, rows = _stored(db, root, pending=0)
-        yield indexed
-        yield from _embed(db, indexed, rows)
+        yield from _read_files(db, root, listing)
+        snapshot, rows = _stored(db, root, listing)
+        yield snapshot
+        yield from _embed(db, snapshot, rows)
 
 
-def _read_files(
-    db: sqlite3.Connection, root: Path, stamps: dict[str, str]
-) -> Iterator[Indexed | None]:
+def _read_files(db: sqlite3.Connection, root: Path, listing: Listing) -> Iterator[Snapshot | None]:
+    stamps = listing.stamps
     # Names are stored as bytes, because not every file's name is valid Unicode.
     known = {os.fsdecode(n): stamp for n, stamp in db.execute("SELECT name, stamp FROM files")}
     same = {n for n, stamp in stamps.items() if known.get(n) in (stamp, _with_ocr(stamp))}
@@ -135,7 +120,7 @@ def _read_files(
                     due = 2 * spent
                 if report or count % _FILES_A_COMMIT == 0:
                     db.commit()
-                yield _stored(db, root, len(changed) - count)[0] if report else None
+                yield _stored(db, root, listing)[0] if report else None
     finally:
         db.commit()
 
@@ -157,12 +142,11 @@ def _with_ocr(stamp: str) -> str:
     return f"{stamp} {'with' if has_ocr() else 'without'} OCR"
 
 
-def _stored(db: sqlite3.Connection, root: Path, pending: int) -> tuple[Indexed, _Rows]:
-    passages, problems, search = [], {}, embedder.for_search()
-    files = db.execute("SELECT name, problem, passages, about FROM files ORDER BY 1")
-    for raw, problem, pieces, about in files:
-        if problem:
-            problems[os.fsdecode(raw)] = problem
+def _stored(db: sqlite3.Connection, root: Path, listing: Listing) -> tuple[Snapshot, _Rows]:
+    passages, files, search = [], {}, embedder.for_search()
+    query = "SELECT name, problem, passages, about FROM files ORDER BY name"
+    for raw, problem, pieces, about in db.execute(query):
+        files[os.fsdecode(raw)] = problem
         name = printable(os.fsdecode(raw))
         passages += passages_from(json.loads(pieces), name, str(root / name), json.loads(about))
     rows: _Rows = {}
@@ -175,14 +159,14 @@ def _stored(db: sqlite3.Connection, root: Path, pending: int) -> tuple[Indexed, 
             vectors[row] = vector = np.frombuffer(stored, dtype="<f4")
             if not abs(vector @ vector - 1) < 1e-3:
                 raise ValueError("a stored vector is not of unit length")
-    return Indexed(passages, vectors, problems, pending), rows
+    return Snapshot(root, listing, files, passages, vectors), rows
 
 
-def _embed(db: sqlite3.Connection, indexed: Indexed, rows: _Rows) -> Iterator[None]:
+def _embed(db: sqlite3.Connection, snapshot: Snapshot, rows: _Rows) -> Iterator[None]:
     """Store the vectors that are missing, and fill them in where they stand as zeros."""
     stored = {key for (key,) in db.execute("SELECT key FROM vectors")}
     new = {
-        key: in_context(indexed.passages[at[0]]) for key, at in rows.items() if key not in stored
+        key: in_context(snapshot.passages[at[0]]) for key, at in rows.items() if key not in stored
     }
     order, search = list(new), embedder.for_search()
     with progress.bar("Indexing", len(order), "passage") as bar:
@@ -192,7 +176,7 @@ def _embed(db: sqlite3.Connection, indexed: Indexed, rows: _Rows) -> Iterator[No
             with db:
                 for key, vector in zip(batch, vectors, strict=True):
                     db.execute("INSERT INTO vectors VALUES (?, ?)", (key, vector.tobytes()))
-                    indexed.vectors[rows[key]] = vector
+                    snapshot.vectors[rows[key]] = vector
             bar.update(len(batch))
             yield
     with db:
