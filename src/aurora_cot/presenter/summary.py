@@ -30,7 +30,6 @@ _WHY_NO_ANSWER = {
 }
 _HOPS = {"names": "Followed", "missing": "Then sought", "whole": "Read"}
 _SOURCES = "\n\nSources:\n"
-_GUESS = " It wrote:\n\n"
 _VERDICT = re.compile(r"\s\[(?:unsupported|contradicted)\]")
 _COUNTS_CLAIMS = re.compile(r"do not support \d+ of the answer's")
 _LONGEST_HEADLINE = 160
@@ -147,15 +146,13 @@ class Summary:
         """The reply without its list of sources, and without a rejected guess."""
         reply: str = self.result["reply"]
         if self.answer is None:
-            return "" if self.guess == reply else reply.partition(_GUESS)[0]
+            return "" if self.guess == reply else reply
         return reply.removesuffix(f"{_SOURCES}{self._listed}")
 
     @property
     def guess(self) -> str:
         """What the model wrote, where a refusal passes that on."""
         reply: str = self.result["reply"]
-        if self.answer is None and _GUESS in reply:
-            return reply.partition(_GUESS)[2]
         gave_none = self.result.get("answer_status") in ("declined", "unreadable")
         return reply if gave_none and reply not in self.result["warnings"] else ""
 

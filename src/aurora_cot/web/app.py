@@ -8,7 +8,7 @@ from langgraph.store.base import BaseStore
 from aurora_cot.graph.setup import Setup
 from aurora_cot.web.api import openai_api
 from aurora_cot.web.guard import Guard
-from aurora_cot.web.page import mount_page
+from aurora_cot.web.page.mount import mount_page
 
 
 def create_app(

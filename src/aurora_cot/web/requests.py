@@ -144,9 +144,7 @@ class CheckRequest(_Body):
     model: str = "aurora"
     answer: str = Field(validation_alias=AliasChoices("answer", "answer_to_check"))
     question: str = ""
-    documents: Documents | None = Field(
-        default=None, validation_alias=AliasChoices("documents", "question_documents")
-    )
+    documents: Documents | None = Field(default=None, validation_alias=_DOCUMENTS)
 
     def as_input(self) -> Question:
         return {

@@ -7,7 +7,7 @@ import httpx
 from bs4 import BeautifulSoup
 from fastapi import FastAPI
 
-from aurora_cot.web.page import mount_page
+from aurora_cot.web.page.mount import mount_page
 
 
 def page_app(engines, store):

@@ -6,7 +6,7 @@ The page names a new run itself, so a request that it repeats over a bad connect
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Depends
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
 
 from aurora_cot.core.errors import InputError
 from aurora_cot.core.settings import Preset
@@ -23,7 +23,8 @@ from aurora_cot.web.page.sessions import AppSessions, Held, Sessions
 
 router = APIRouter(prefix="/page")
 
-Text = Annotated[str, Field(max_length=MAX_QUESTION_CHARACTERS)]
+_TIDIED = AfterValidator(lambda text: storable(text).strip())
+Text = Annotated[str, Field(max_length=MAX_QUESTION_CHARACTERS), _TIDIED]
 Started = dict[str, str]
 
 
@@ -90,8 +91,7 @@ async def _start(
 
 async def _heed(sessions: Sessions, held: Held, press: Press) -> None:
     """What goes with any press on a run: the knowledge as it was left, and Store data."""
-    if press.knowledge is not None:
-        await held.run.rewrite_knowledge(storable(press.knowledge).strip())
+    await held.run.rewrite_knowledge(press.knowledge)
     if press.keep or held.keep:
         await sessions.keep(held)
 
@@ -136,8 +136,7 @@ async def again(sessions: AppSessions, held: OpenRun, press: Again) -> Started:
 async def advance(sessions: AppSessions, held: OpenRun, press: Press) -> Started:
     run = held.run
     if run.outdated:
-        if press.knowledge is not None:
-            await run.rewrite_knowledge(storable(press.knowledge).strip())
+        await run.rewrite_knowledge(press.knowledge)
         return await again(sessions, held, Again(**press.model_dump()))
     await _heed(sessions, held, press)
     sessions.advance(held, press.steps)
@@ -158,7 +157,7 @@ async def stop(held: OpenRun) -> None:
 
 @router.post("/runs/{run_id}/review")
 async def review(sessions: AppSessions, held: OpenRun, press: Review) -> None:
-    run, answer = held.run, storable(press.answer).strip()
+    run, answer = held.run, press.answer
     if run.awaits_review:
         sessions.advance(held, ALL_STEPS)
         run.review({"verdict": press.verdict, "answer": answer})
@@ -187,7 +186,7 @@ async def judge(sessions: AppSessions, held: OpenRun, press: Feedback) -> None:
         raise InputError("There is no answer to judge yet; finish the run first.")
     if run.result.get("answer_review"):
         raise InputError("That answer was reviewed, and the review stands.")
-    typed = None if press.right_answer is None else storable(press.right_answer).strip()
+    typed = press.right_answer
     changes_it = typed is not None or press.verdict != "disagree"
     if changes_it and run.right_answer and run.right_answer not in (typed, press.replaces):
         raise InputError(

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from aurora_cot.core.errors import InputError
 from aurora_cot.core.settings import Settings
 from aurora_cot.nodes.run import Dependencies
+from aurora_cot.presenter.steps import STEPS
 from aurora_cot.storage.feedback import StoredRun, Verdict
 from aurora_cot.web.page import steps
 from aurora_cot.web.page.asked import Asked
@@ -18,7 +19,7 @@ from aurora_cot.web.page.calls import Calls
 from aurora_cot.web.page.thread import Thread
 from aurora_cot.web.visitors import explain, folders_of, log_losses, public
 
-ALL_STEPS = len(steps.STEPS)
+ALL_STEPS = len(STEPS)
 
 _EDIT_USED = "The refined knowledge was edited on the page, and the revisions rest on that text."
 _EDIT_UNUSED = "Your edit of the knowledge was not used, since nothing was revised."
@@ -148,8 +149,9 @@ class Run:
         """Give the graph this reply to its pause, when the run next advances."""
         self._review = reply
 
-    async def rewrite_knowledge(self, text: str) -> None:
-        if text.split() == self.result.get("knowledge", {}).get("refined", "").split():
+    async def rewrite_knowledge(self, text: str | None) -> None:
+        refined = self.result.get("knowledge", {}).get("refined", "")
+        if text is None or text.split() == refined.split():
             return
         if not text:
             raise InputError("Write the facts that the rationales should be revised against.")

@@ -5,8 +5,6 @@ from typing import Any
 
 from aurora_cot.presenter.steps import STEPS
 
-__all__ = ["DOING", "STEPS", "TASKS", "finished", "under_way"]
-
 DOING = {
     "identify": "Reading the question",
     "sample": "Writing",

@@ -14,6 +14,7 @@ from aurora_cot.graph.setup import Setup
 from aurora_cot.presenter import count
 from aurora_cot.presenter.citations import citation, web_link
 from aurora_cot.presenter.facts import VERDICT_WORDS, cost
+from aurora_cot.presenter.steps import STEPS
 from aurora_cot.presenter.summary import Summary
 from aurora_cot.storage.feedback import StoredRun, Verdict
 from aurora_cot.verifiers.marks import without_citations
@@ -22,7 +23,7 @@ from aurora_cot.web.page import files, prose
 from aurora_cot.web.page.asked import Asked
 from aurora_cot.web.page.run import Run, is_complete
 from aurora_cot.web.page.sessions import Held
-from aurora_cot.web.page.steps import DOING, STEPS
+from aurora_cot.web.page.steps import DOING
 
 EXAMPLES = {
     "Yes or no": "Could you meet a wild platypus on the banks of the Danube?",
