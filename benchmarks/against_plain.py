@@ -22,9 +22,8 @@ from aurora_cot.evaluation.evaluate import run_methods
 from aurora_cot.evaluation.examples import Example
 from aurora_cot.evaluation.measures import compare
 from aurora_cot.evaluation.methods import parse_method
-from aurora_cot.evaluation.overview import headline
 from aurora_cot.evaluation.publishers import read_canary, read_published
-from aurora_cot.evaluation.report import write_report
+from aurora_cot.evaluation.report import headline, write_report
 from aurora_cot.evaluation.saved import REPORT, Manifest, Sample, open_run
 from aurora_cot.evaluation.scorecard import MethodCard, Scorecard, score
 from aurora_cot.evaluation.splits import Split, select

@@ -18,7 +18,7 @@ import dspy
 
 from aurora_cot.answers import read_answer, read_value
 from aurora_cot.evaluation.examples import Example
-from aurora_cot.evaluation.outcomes import Outcome
+from aurora_cot.evaluation.measures import Outcome
 from aurora_cot.evaluation.scoring import matches
 from aurora_cot.graph.setup import Setup
 from aurora_cot.models import embedded

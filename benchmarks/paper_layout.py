@@ -4,9 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from aurora_cot.evaluation.measures import compare, measure
+from aurora_cot.evaluation.measures import Outcome, compare, measure
 from aurora_cot.evaluation.methods import METHODS
-from aurora_cot.evaluation.outcomes import Outcome
 from aurora_cot.evaluation.stats import Rate, rate
 from aurora_cot.storage.digest import digest
 from benchmarks.paper_results import Results

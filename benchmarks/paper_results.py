@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from aurora_cot.core.errors import InputError
+from aurora_cot.evaluation.measures import Outcome
 from aurora_cot.evaluation.methods import file_stem
-from aurora_cot.evaluation.outcomes import Outcome
 
 VERSION = 1
 FOLDER = Path(__file__).parent / "results"

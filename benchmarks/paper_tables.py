@@ -22,8 +22,8 @@ from aurora_cot.core.errors import AuroraError, InputError, ModelError
 from aurora_cot.core.state import Question
 from aurora_cot.evaluation.datasets import read_examples
 from aurora_cot.evaluation.examples import Example
+from aurora_cot.evaluation.measures import Outcome, outcome
 from aurora_cot.evaluation.methods import Method, parse_method
-from aurora_cot.evaluation.outcomes import Outcome, outcome
 from aurora_cot.evaluation.splits import Split, select
 from aurora_cot.graph.setup import Setup
 from aurora_cot.models.embedded import engines, is_local

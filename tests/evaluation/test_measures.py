@@ -1,6 +1,5 @@
 from aurora_cot.evaluation.examples import Example
-from aurora_cot.evaluation.measures import compare, measure
-from aurora_cot.evaluation.outcomes import outcome
+from aurora_cot.evaluation.measures import compare, measure, outcome
 
 FOUR = Example(
     number=1, question="2 + 2?", gold="4", answer_format="number", question_type="arithmetic"

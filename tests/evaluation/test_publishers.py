@@ -51,6 +51,8 @@ def test_a_query_is_right_with_any_of_its_answers_and_gets_an_f1(published):
     ("name", "text"),
     [
         ("q.json", '[{"question": "Which two cities?", "answer": ["Oslo", "Rome"]}]'),
+        ("q.json", '[{"question": "¿Qué dos ciudades?", "answer": ["Oslo", "Roma"]}]'),
+        ("q.json", '[{"question": "哪两个城市？", "answer": ["奥斯陆", "罗马"]}]'),
         ("q.json", '[{"input": "Name a tree", "target": "oak"}]'),
         ("q.tsv", "question\tanswer\nHow many legs have four cats?\t16\n"),
     ],

@@ -53,7 +53,7 @@ def check(answer: str | None, file: Path | None, **flags: Any) -> None:
 
 class _Checking:
     def __init__(self, flags: Flags) -> None:
-        setup = setup_of(flags, ["none"])
+        setup = setup_of(flags, ("none",))
         self._flags = flags
         self._documents = read_documents(flags["document"])
         self._job = Job(setup.graph(), setup.settings)

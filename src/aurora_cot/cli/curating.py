@@ -47,7 +47,7 @@ def prepare(**flags: Any) -> None:
 
 
 def rebuild(**flags: Any) -> None:
-    setup = setup_of(flags, ["none"])
+    setup = setup_of(flags, ("none",))
     # Left to itself, preset auto would print the pool's own.
     setup = with_settings(setup, demonstrations=setup.settings.demonstrations or "built")
 
@@ -62,7 +62,7 @@ def rebuild(**flags: Any) -> None:
 
 
 def import_table(file: Path, **flags: Any) -> None:
-    setup = setup_of(flags, ["none"])
+    setup = setup_of(flags, ("none",))
     types, rows = setup.deps().types, list(read_rows(file, table_of(flags)))
     imports = _sort_rows(file, rows, flags["type"], types)
     pool = re.sub(r"\W+", "-", file.stem.lower()).strip("-")[:60] or "table"
@@ -87,7 +87,7 @@ def import_table(file: Path, **flags: Any) -> None:
 
 
 def write(wanted: int, **flags: Any) -> None:
-    setup, name = setup_of(flags, ["none"]), flags["type"]
+    setup, name = setup_of(flags, ("none",)), flags["type"]
     if name is None:
         raise InputError("Name the type to write questions for, with --type.")
     hint = "What was written is kept; run the command again to add more."

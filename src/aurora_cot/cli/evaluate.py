@@ -16,13 +16,13 @@ from aurora_cot.cli.running import run
 from aurora_cot.cli.terminal import console, plain, print_json, say
 from aurora_cot.core.errors import InputError
 from aurora_cot.core.settings import Settings
-from aurora_cot.evaluation import fitting, overview
+from aurora_cot.evaluation import fitting
 from aurora_cot.evaluation.datasets import read_examples
 from aurora_cot.evaluation.evaluate import plan_run, run_methods
 from aurora_cot.evaluation.graders import grader_of
 from aurora_cot.evaluation.methods import Method, parse_method
 from aurora_cot.evaluation.publishers import read_canary, read_published
-from aurora_cot.evaluation.report import write_report
+from aurora_cot.evaluation.report import headline, tables, write_report
 from aurora_cot.evaluation.saved import REPORT, SUMMARY, Manifest, Sample, SavedRun, open_run
 from aurora_cot.evaluation.scorecard import Scorecard, score
 from aurora_cot.storage.digest import digest
@@ -157,13 +157,12 @@ def _print_tables(card: Scorecard) -> None:
     screen = console()
     if not screen.is_terminal:
         screen.width = 200  # a pipe has no width, and a folded figure cannot be searched for
-    screen.print(plain(overview.headline(card)), style="bold", soft_wrap=True)
+    screen.print(plain(headline(card)), style="bold", soft_wrap=True)
     for sample in card.samples:
-        screen.print(plain(overview.describe(sample)))
+        screen.print(plain(str(sample)))
     if card.grader:
         screen.print(plain(f"Graded by {card.grader}."))
-    parts = overview.accuracy, overview.comparisons, overview.cost, overview.steps
-    for data in (part(card) for part in (*parts, overview.confidence)):
+    for data in tables(card).values():
         if not data.rows:
             continue
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)

@@ -21,7 +21,7 @@ from aurora_cot.planning.types_file import TomlFile, known_types
 Flags = Mapping[str, Any]
 
 
-def setup_of(flags: Flags, default_sources: Sequence[str] = ()) -> Setup:
+def setup_of(flags: Flags, default_sources: tuple[str, ...] = ()) -> Setup:
     sources = flags["source"] or named_in_environment() or default_sources
     if on_a_server := flags.get("server") is not None:
         if bound := [flag.opts[0] for flag in typed() if flag in BOUND]:

@@ -13,7 +13,7 @@ from aurora_cot.batch.job import Job, unattended
 from aurora_cot.batch.runner import Runner
 from aurora_cot.confidence.thresholds import PROBABILITY
 from aurora_cot.core.errors import AuroraError, InputError
-from aurora_cot.evaluation import fitting, overview
+from aurora_cot.evaluation import fitting, report
 from aurora_cot.evaluation.datasets import examples_from, read_examples
 from aurora_cot.evaluation.evaluate import plan_run, run_methods
 from aurora_cot.evaluation.graders import GraderChoice, grader_of
@@ -52,12 +52,10 @@ class Evaluation:
 
     def write_report(self, path: FilePath) -> None:
         """Write the HTML report."""
-        from aurora_cot.evaluation.report import write_report
-
-        write_report(self._card, Path(path))
+        report.write_report(self._card, Path(path))
 
     def __str__(self) -> str:
-        return overview.headline(self._card)
+        return report.headline(self._card)
 
 
 def evaluate(

@@ -3,32 +3,65 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
 from aurora_cot.answers import read_value
 from aurora_cot.core.errors import InputError
-from aurora_cot.evaluation import reading_sets
 from aurora_cot.evaluation.examples import GENERAL_FORMAT, Example
-from aurora_cot.evaluation.reading_sets import Fields, Pages, Reader, Record
 from aurora_cot.planning.question_types import BUILT_IN_TYPES
 from aurora_cot.storage.digest import digest
 from aurora_cot.storage.home import folder, write_whole
 from aurora_cot.tables.reader import MAX_FILE_BYTES
 
-_PAIR = {"question", "answer"}
+Record = Mapping[str, Any]
+
 _GSM8K_ANSWER = re.compile(r"\n#### (-?[\d,.]+)\s*\Z")
 _MGSM_LINE = re.compile(r"([^\t]{20,})\t(-?\d[\d,.]*)")
+_SYMBOLIC = ("A coin is heads up.", "Take the last letters ")
+"""Coin Flip and Last Letters are marked by their wording."""
 
 
-@dataclass(frozen=True)
 class Published:
-    examples: list[Example]
-    pages: Pages
+    """A set's questions and paragraphs, to which a reader adds those of each record."""
+
+    def __init__(self) -> None:
+        self.examples: list[Example] = []
+        self.pages: dict[str, dict[str, None]] = {}
+        """By file name, the paragraphs of a page, in order and each once."""
+
+    def add(self, question: str, gold: str | None, form: str, **fields: Any) -> None:
+        """`gold` is as the publisher wrote it, and `fields` are an `Example`'s."""
+        fields |= {"number": len(self.examples) + 1, "question": question.strip()}
+        example = Example(gold=gold, answer_format=form, **fields)
+        if gold is not None and not (example.ordered or example.question_type):
+            gold = read_value(gold, example.kind, example.question) or gold
+        self.examples.append(example.model_copy(update={"gold": gold}))
+
+    def add_typed(self, question: str, gold: str, kind: str) -> None:
+        self.add(question, gold, BUILT_IN_TYPES[kind].format.name, question_type=kind)
+
+    def add_choice(self, stem: str, choices: list[str], gold: int) -> None:
+        listed = " ".join(f"({ascii_uppercase[n]}) {c.strip()}" for n, c in enumerate(choices))
+        question = f"{stem.strip()} Answer Choices: {listed}"
+        self.add_typed(question, ascii_uppercase[gold], "commonsense-mc")
+
+    def add_short(self, question: str, answers: list[str], form: str = "", **fields: Any) -> None:
+        """Any of the answers is right. With none, it is right to decline."""
+        gold = answers[0] if answers else None
+        form = form or ("yes-no" if gold in ("yes", "no") else GENERAL_FORMAT)
+        self.add(question, gold, form, references=list(dict.fromkeys(answers)), **fields)
+
+    def add_paragraph(self, title: str, paragraph: str, *, alone: bool = False) -> str:
+        """Gives the name of its file."""
+        # The digest keeps apart titles that differ only in what a file's name cannot hold.
+        stem = re.sub(r"[^A-Za-z0-9]+", " ", title).strip()[:60]
+        name = f"{stem} {digest([title, alone and paragraph])[:6]}.md".strip()
+        self.pages.setdefault(name, {f"# {title}": None})[paragraph.strip()] = None
+        return name
 
     def pooled_folder(self) -> Path | None:
         """A folder of all the set's paragraphs, if it has any, so that retrieval has work to do."""
@@ -49,60 +82,16 @@ def read_published(path: Path) -> Published | None:
         return None
     if (read := _reader_for(data, records)) is None:
         return None
-    published = Published([], {})
+    published = Published()
     for place, record in enumerate(records, 1):
         try:
-            for fields in read(record, published.pages):
-                published.examples.append(_example(len(published.examples) + 1, fields))
+            read(record, published)
         except (AttributeError, LookupError, TypeError, ValueError):
             raise InputError(
                 f"Record {place} of {path} is not in the format of its publisher; "
                 "mend it or download the file again."
             ) from None
     return published
-
-
-def _reader_for(data: Any, records: list[Any]) -> Reader | None:
-    first = records[0]
-    if {"sQuestion", "lSolutions"} <= first.keys():
-        return _each(_word_problem)
-    if "answerKey" in first and isinstance(first.get("question"), dict):
-        return _each(_multiple_choice)
-    if "input" in first and isinstance(first.get("target_scores"), dict):
-        return _each(_big_bench)
-    if first.keys() == {"input", "target"} and "canary" in data:
-        return _each(_big_bench_hard)
-    if {"problem", "solution", "answer", "level"} <= first.keys():
-        return _each(_math)
-    if first.keys() == {"mgsm"}:
-        return _each(_mgsm)
-    # These have no field of their own, and a user's file may well have the same two.
-    for fits, read in ((_is_symbolic, _symbolic), (_is_gsm8k, _gsm8k), (_is_query, _query)):
-        if all(isinstance(r, dict) and r.keys() == _PAIR and fits(r) for r in records):
-            return _each(read)
-    return reading_sets.reader_for(first)
-
-
-def _each(read: Callable[[Record], Fields]) -> Reader:
-    def one_question(record: Record, pages: Pages) -> Iterator[Fields]:
-        yield read(record)
-
-    return one_question
-
-
-def _example(number: int, fields: Fields) -> Example:
-    fields = fields | {"number": number, "question": fields["question"].strip()}
-    if name := fields.get("question_type"):
-        return Example(answer_format=BUILT_IN_TYPES[name].answer_format, **fields)
-    example = Example(**fields)
-    if example.gold is None or example.ordered:
-        return example
-    gold = read_value(example.gold, example.kind, example.question) or example.gold
-    return example.model_copy(update={"gold": gold})
-
-
-def _typed(question: str, gold: str, question_type: str) -> Fields:
-    return {"question": question, "gold": gold, "question_type": question_type}
 
 
 def read_canary(path: Path) -> str | None:
@@ -128,85 +117,147 @@ def _parse(path: Path) -> Any:
     return None
 
 
-def _word_problem(record: Record) -> Fields:
+def _reader_for(data: Any, records: list[Any]) -> Callable[[Record, Published], None] | None:
+    match records[0]:
+        case {"sQuestion": _, "lSolutions": _}:
+            return _word_problem
+        case {"answerKey": _, "question": dict()}:
+            return _multiple_choice
+        case {"input": _, "target_scores": dict()}:
+            return _big_bench
+        case {"input": _, "target": _, **rest} if not rest and "canary" in data:
+            return _big_bench_hard
+        case {"problem": _, "solution": _, "answer": _, "level": _}:
+            return _math
+        case {"mgsm": _, **rest} if not rest:
+            return _mgsm
+        case {"supporting_facts": _, "context": _, "answer": _}:
+            return _hotpotqa
+        case {"question_decomposition": _, "paragraphs": _, "answer": _}:
+            return _musique
+        case {"title": _, "paragraphs": _, **rest} if not rest:
+            return _squad
+        case {"table": _, "paragraphs": _, "questions": _}:
+            return _tatqa
+    # The rest have no field of their own, and a user's file may well have the same two.
+    if not all(isinstance(r, dict) and r.keys() == {"question", "answer"} for r in records):
+        return None
+    if all(str(r["question"]).startswith(_SYMBOLIC) for r in records):
+        return _symbolic
+    if all(_GSM8K_ANSWER.search(str(r["answer"])) for r in records):
+        return _gsm8k
+    return _query if all(map(_is_query, records)) else None
+
+
+def _word_problem(record: Record, into: Published) -> None:
     """MultiArith and SingleEq."""
-    (solution,) = record["lSolutions"]
-    if not math.isfinite(float(solution)):
+    (solution,) = map(float, record["lSolutions"])
+    if not math.isfinite(solution):
         raise ValueError(solution)
-    return _typed(record["sQuestion"], repr(float(solution)).removesuffix(".0"), "arithmetic")
+    into.add_typed(record["sQuestion"], repr(solution).removesuffix(".0"), "arithmetic")
 
 
-def _multiple_choice(record: Record) -> Fields:
+def _multiple_choice(record: Record, into: Published) -> None:
     """CommonsenseQA and ARC, some of whose rows number their choices."""
     choices = record["question"]["choices"]
     gold = [choice["label"] for choice in choices].index(record["answerKey"])
-    question = _with_choices(record["question"]["stem"], [choice["text"] for choice in choices])
-    return _typed(question, ascii_uppercase[gold], "commonsense-mc")
+    into.add_choice(record["question"]["stem"], [choice["text"] for choice in choices], gold)
 
 
-def _big_bench(record: Record) -> Fields:
+def _big_bench(record: Record, into: Published) -> None:
     """StrategyQA. Its `target` spells out the reasoning, so it is never read."""
     scores = record["target_scores"]
     (gold,) = (target for target, score in scores.items() if score == 1)
     if {target.lower() for target in scores} == {"yes", "no"}:
-        return _typed(record["input"], gold.lower(), "commonsense-verify")
-    letter = ascii_uppercase[list(scores).index(gold)]
-    return _typed(_with_choices(record["input"], list(scores)), letter, "commonsense-mc")
+        into.add_typed(record["input"], gold.lower(), "commonsense-verify")
+    else:
+        into.add_choice(record["input"], list(scores), list(scores).index(gold))
 
 
-def _big_bench_hard(record: Record) -> Fields:
+def _big_bench_hard(record: Record, into: Published) -> None:
     question, gold = record["input"], record["target"]
-    fields = {"question": question, "gold": gold}
     if re.fullmatch(r"\([A-Z]\)", gold):
-        return fields | {"answer_format": "choice"}
-    if gold.lower() in ("yes", "no", "true", "false"):
-        return fields | {"answer_format": "yes-no"}
-    if gold in ("valid", "invalid"):
-        return fields | {"answer_format": "label", "labels": ("valid", "invalid")}
-    if re.fullmatch(r"-?\d+", gold):
-        return fields | {"answer_format": "number"}
-    return fields | {"answer_format": "text", "ordered": True}  # sorted words, closing brackets
+        into.add(question, gold, "choice")
+    elif gold.lower() in ("yes", "no", "true", "false"):
+        into.add(question, gold, "yes-no")
+    elif gold in ("valid", "invalid"):
+        into.add(question, gold, "label", labels=("valid", "invalid"))
+    elif gold.removeprefix("-").isdecimal():
+        into.add(question, gold, "number")
+    else:  # sorted words, closing brackets
+        into.add(question, gold, "text", ordered=True)
 
 
-def _math(record: Record) -> Fields:
+def _math(record: Record, into: Published) -> None:
     """Its `solution` is never read."""
-    gold = f"\\boxed{{{record['answer']}}}"
-    return {"question": record["problem"], "gold": gold, "answer_format": GENERAL_FORMAT}
+    into.add(record["problem"], f"\\boxed{{{record['answer']}}}", GENERAL_FORMAT)
 
 
-def _mgsm(record: Record) -> Fields:
+def _mgsm(record: Record, into: Published) -> None:
     question, gold = record["mgsm"]
-    return {"question": question, "gold": gold.replace(",", ""), "answer_format": "number"}
+    into.add(question, gold.replace(",", ""), "number")
 
 
-def _is_gsm8k(record: Record) -> bool:
-    return bool(_GSM8K_ANSWER.search(str(record["answer"])))
-
-
-def _gsm8k(record: Record) -> Fields:
+def _gsm8k(record: Record, into: Published) -> None:
     gold = record["answer"].rpartition("#### ")[2].strip().replace(",", "")
-    return _typed(record["question"], gold, "arithmetic")
+    into.add_typed(record["question"], gold, "arithmetic")
 
 
 def _is_query(record: Record) -> bool:
     """Natural Questions are search queries in lower case, each with the answers that count."""
-    return isinstance(record["answer"], list) and str(record["question"])[:1] not in ascii_uppercase
+    return isinstance(record["answer"], list) and str(record["question"]).islower()
 
 
-def _query(record: Record) -> Fields:
-    return reading_sets.short_answer(record["question"], record["answer"])
+def _query(record: Record, into: Published) -> None:
+    into.add_short(record["question"], record["answer"])
 
 
-def _is_symbolic(record: Record) -> bool:
-    """Last Letters and Coin Flip are marked by their wording."""
-    return bool(re.match(r"A coin is heads up\.|Take the last letters ", str(record["question"])))
-
-
-def _symbolic(record: Record) -> Fields:
+def _symbolic(record: Record, into: Published) -> None:
     kind = "symbolic-coin" if record["question"].startswith("A coin") else "symbolic-letter"
-    return _typed(record["question"], record["answer"].lower(), kind)
+    into.add_typed(record["question"], record["answer"].lower(), kind)
 
 
-def _with_choices(stem: str, choices: list[str]) -> str:
-    listed = " ".join(f"({ascii_uppercase[i]}) {text.strip()}" for i, text in enumerate(choices))
-    return f"{stem.strip()} Answer Choices: {listed}"
+def _hotpotqa(record: Record, into: Published) -> None:
+    files = {title: into.add_paragraph(title, "".join(parts)) for title, parts in record["context"]}
+    supporting = sorted({files.get(title, title) for title, _ in record["supporting_facts"]})
+    into.add_short(record["question"], [record["answer"]], supporting=supporting)
+
+
+def _musique(record: Record, into: Published) -> None:
+    supporting = set()
+    for each in record["paragraphs"]:
+        # A file a paragraph, since it is paragraphs that are marked as supporting.
+        name = into.add_paragraph(each["title"], each["paragraph_text"], alone=True)
+        if each["is_supporting"]:
+            supporting.add(name)
+    answers = [record["answer"], *record["answer_aliases"]] if record["answerable"] else []
+    into.add_short(record["question"], answers, supporting=sorted(supporting))
+
+
+def _squad(article: Record, into: Published) -> None:
+    for paragraph in article["paragraphs"]:
+        into.add_paragraph(article["title"].replace("_", " "), paragraph["context"])
+        for each in paragraph["qas"]:
+            into.add_short(each["question"], [answer["text"] for answer in each["answers"]])
+
+
+def _tatqa(record: Record, into: Published) -> None:
+    """Its questions make sense only beside their own table, so nothing is pooled."""
+    head, *rows = (f"| {' | '.join(cells)} |" for cells in record["table"]["table"])
+    rule = "|---" * len(record["table"]["table"][0]) + "|"
+    text = "\n\n".join(each["text"] for each in record["paragraphs"])
+    documents = [
+        {"title": "Table", "text": "\n".join([head, rule, *rows])},
+        {"title": "Notes", "text": text},
+    ]
+    for each in record["questions"]:
+        parts = each["answer"] if isinstance(each["answer"], list) else [each["answer"]]
+        answer = "; ".join(_scaled(str(part), each["scale"]) for part in parts)
+        form = "number" if each["answer_type"] in ("arithmetic", "count") else ""
+        into.add_short(each["question"], [answer], form, documents=documents)
+
+
+def _scaled(value: str, scale: str) -> str:
+    if not scale or not re.fullmatch(r"[-$€£(\s]*[\d.,]+\)?", value):
+        return value
+    return f"{value}%" if scale == "percent" else f"{value} {scale}"

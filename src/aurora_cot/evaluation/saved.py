@@ -43,6 +43,16 @@ class Sample(BaseModel):
     canary: str | None = None
     """The publisher's mark against use as training data, which every copy must carry."""
 
+    def __str__(self) -> str:
+        parts = [self.dataset]
+        if self.split != "all":
+            parts.append(f"{self.split} split")
+        if self.limit:
+            parts.append(f"a subset of up to {self.limit:,} with seed {self.seed}")
+        if self.in_pool:
+            parts.append(f"{self.in_pool:,} left out for being in a pool")
+        return ", ".join(parts)
+
 
 class Manifest(BaseModel):
     version: int = VERSION

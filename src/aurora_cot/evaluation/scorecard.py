@@ -13,8 +13,7 @@ from aurora_cot.core.errors import AuroraError, InputError
 from aurora_cot.evaluation.examples import Example
 from aurora_cot.evaluation.graders import Grader
 from aurora_cot.evaluation.grading import cases
-from aurora_cot.evaluation.measures import Comparison, Measures, compare, measure
-from aurora_cot.evaluation.outcomes import Outcome, outcome
+from aurora_cot.evaluation.measures import Comparison, Measures, Outcome, compare, measure, outcome
 from aurora_cot.evaluation.rereading import reread
 from aurora_cot.evaluation.saved import Result, Sample, SavedRun
 from aurora_cot.knowledge.documents import folder_digest
