@@ -20,10 +20,8 @@ from pathlib import Path
 
 import click
 import httpx
-import psutil
 
 from aurora_cot.models import embedded
-from aurora_cot.models.embedded import warm_client
 
 ENGINES = ("llama.cpp", "openvino")
 WORDS = ["river", "stone", "cloud", "field", "lamp", "road", "glass", "horse", "paper", "salt"]
@@ -86,7 +84,7 @@ def rates(model: str, tokens: int) -> None:
             for n in (n for n in (1, 3, 8, 24) if n <= server.slots):
                 seconds, _ = seconds_for(server, prompt, n=n, max_tokens=tokens)
                 print(f"  {n:2} at once {n * tokens / seconds:4.1f}", flush=True)
-            children = psutil.Process(warm_client.request("status")["pid"]).children()
+            children = embedded.warm_servers()[0].processes()
             print(f"  {sum(each.memory_info().rss for each in children) / 1e9:.1f} GB resident")
 
 

@@ -1,15 +1,20 @@
 """Carries out one order, and lives no longer than its standard input stays open.
 
-The system closes that pipe however the parent ends, so a killed parent leaves no orphan.
+The system closes that pipe however the parent ends, so a killed parent leaves no orphan. A warm
+server, whose folder is the one argument, lives on after that for as long as it is used.
 """
 
+import asyncio
 import os
+import pickle
 import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from aurora_cot.engine import llama, orders
+from aurora_cot.engine import llama
+from aurora_cot.engine.orders import Convert, Launch
+from aurora_cot.engine.warm import Warm
 
 
 def keep_out() -> None:
@@ -22,30 +27,31 @@ def keep_out() -> None:
 
 
 def main() -> None:
-    order = orders.read(sys.stdin.buffer.readline())
+    order: Launch | Convert = pickle.load(sys.stdin.buffer)
     keep_out()
-    if isinstance(order, orders.LaunchLlama) and order.program:
-        server = llama.start_program(order.program, order)
-        _when_parent_ends(server.kill)
-        os._exit(1 if server.wait() else 0)
-    _when_parent_ends(lambda: os._exit(0))
-    if isinstance(order, orders.LaunchLlama):
-        llama.serve(order)
-    elif isinstance(order, orders.Launch):
-        from aurora_cot.engine.server import serve
-
-        serve(order)
-    else:
+    if isinstance(order, Launch) and order.program and not order.weights.is_dir():
+        program = llama.start_program(order.program, order)
+        _when_unwanted(program.kill)
+        os._exit(1 if program.wait() else 0)
+    _when_unwanted(lambda: os._exit(0))
+    if isinstance(order, Convert):
         from aurora_cot.engine.convert import convert
 
-        sources = {name: Path(path) for name, path in order.sources.items()}
-        for _ in convert(order.repo, sources, Path(order.target)):
+        for _ in convert(order):
             print(flush=True)  # the parent counts the lines
+    elif order.weights.is_dir():
+        from aurora_cot.engine.server import Server
+
+        asyncio.run(Server(order).run())
+    else:
+        llama.serve(order)
 
 
-def _when_parent_ends(stop: Callable[[], None]) -> None:
+def _when_unwanted(stop: Callable[[], None]) -> None:
     def watch() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        is_told_to_end = os.read(sys.stdin.fileno(), 1)
+        if sys.argv[1:] and not is_told_to_end:
+            Warm(Path(sys.argv[1])).wait_until_idle()
         stop()
 
     threading.Thread(target=watch, daemon=True).start()

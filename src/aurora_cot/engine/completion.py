@@ -30,26 +30,19 @@ class Completion:
         self._request = request
         self._header = {"id": uuid.uuid4().hex, "created": int(time.time()), "model": model}
         self._events: asyncio.Queue[tuple[Job, Token | End | Failed]] = asyncio.Queue()
-        self._choices = {
+        self.jobs = {
             Job(prompt, request.config(index, room), request.grammar, self._deliver): _Choice(
                 index, ReplyText(vocabulary.tokenizer, request.stops)
             )
             for index in range(request.n)
         }
 
-    def start(self, scheduler: Scheduler) -> None:
-        scheduler.submit(list(self._choices))
-
-    def cancel(self, scheduler: Scheduler) -> None:
-        for job in self._choices:
-            scheduler.cancel(job)
-
     async def chunks(self, scheduler: Scheduler) -> AsyncIterator[Json]:
-        while not all(choice.reason for choice in self._choices.values()):
+        while not all(choice.reason for choice in self.jobs.values()):
             job, event = await self._events.get()
             if isinstance(event, Failed):
                 raise event
-            if not (choice := self._choices[job]).reason:
+            if not (choice := self.jobs[job]).reason:
                 yield self._chunk(choices=[self._advance(choice, event)])
                 if choice.reason:
                     scheduler.cancel(job)
@@ -58,7 +51,7 @@ class Completion:
     def whole(self) -> Json:
         choices = [
             self._described(choice, choice.tokens) | {"message": _message(choice.text)}
-            for choice in self._choices.values()
+            for choice in self.jobs.values()
         ]
         body = {"object": "chat.completion", "choices": choices, "usage": self._usage()}
         return self._header | body
@@ -86,8 +79,8 @@ class Completion:
         return self._header | {"object": "chat.completion.chunk"} | body
 
     def _usage(self) -> Json:
-        first = next(iter(self._choices))
-        written = sum(len(choice.tokens) for choice in self._choices.values())
+        first = next(iter(self.jobs))
+        written = sum(len(choice.tokens) for choice in self.jobs.values())
         return {
             "prompt_tokens": len(first.prompt),
             "completion_tokens": written,

@@ -1,6 +1,6 @@
 """A publisher's safetensors into the folder that the engine serves, a layer at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,14 +12,16 @@ from aurora_cot.engine import checkpoint, quantize
 from aurora_cot.engine.checkpoint import Shape, floats
 from aurora_cot.engine.layers import Layer
 from aurora_cot.engine.network import Network
+from aurora_cot.engine.orders import Convert
 
 # Model-written, of many kinds. It shows which activations are large, and teaches nothing else.
 _SAMPLE = Path(__file__).with_name("sample.txt")
 _ROWS_AT_ONCE = 1024
 
 
-def convert(repo: str, sources: Mapping[str, Path], target: Path) -> Iterator[None]:
+def convert(order: Convert) -> Iterator[None]:
     """Yields after each layer."""
+    repo, sources, target = order
     shape = Shape.read(repo, sources["config.json"])
     tensors = checkpoint.find_tensors(repo, sources, shape)
     sample = _write_tokenizer(sources["tokenizer.json"].parent, target)

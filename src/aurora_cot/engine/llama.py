@@ -4,16 +4,16 @@ import os
 import subprocess
 import threading
 
-from aurora_cot.engine.orders import LaunchLlama
+from aurora_cot.engine.orders import Launch
 
 
-def serve(launch: LaunchLlama) -> None:
+def serve(launch: Launch) -> None:
     """Without prompt lookup, under which llama.cpp calls nearly every token certain (#27972)."""
     _spin_briefly()
     import xllamacpp
 
     params = xllamacpp.CommonParams()
-    params.model.path = launch.weights
+    params.model.path = str(launch.weights)
     params.model_alias = {launch.alias}
     params.hostnames = ["127.0.0.1"]
     params.port = launch.port
@@ -32,7 +32,7 @@ def serve(launch: LaunchLlama) -> None:
     threading.Event().wait()
 
 
-def start_program(program: str, launch: LaunchLlama) -> subprocess.Popen[bytes]:
+def start_program(program: str, launch: Launch) -> subprocess.Popen[bytes]:
     _spin_briefly()
     options = {
         "--model": launch.weights,

@@ -1,42 +1,29 @@
 """What a process of the engine is told. It comes on standard input, so no listing shows a key."""
 
-import json
-from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Launch:
-    weights: str
-    alias: str
+class Launch(NamedTuple):
+    weights: Path
+    """A folder is OpenVINO's, and a file llama.cpp's."""
+    program: str | None
+    """The user's own llama-server."""
+    threads: int
     port: int
     api_key: str
-    threads: int
     slots: int
     slot_context: int
+    shared_context: int
+    """What llama.cpp's slots have between them."""
     cache_mib: int
 
-
-@dataclass(frozen=True)
-class LaunchLlama(Launch):
-    program: str | None
-    shared_context: int
+    @property
+    def alias(self) -> str:
+        return self.weights.name.removesuffix(".gguf")
 
 
-@dataclass(frozen=True)
-class Convert:
+class Convert(NamedTuple):
     repo: str
-    sources: dict[str, str]
-    target: str
-
-
-Order = Launch | Convert
-
-
-def write(order: Order) -> bytes:
-    return json.dumps([type(order).__name__, asdict(order)]).encode() + b"\n"
-
-
-def read(line: bytes) -> Order:
-    name, fields = json.loads(line)
-    kinds: dict[str, type[Order]] = {kind.__name__: kind for kind in (Launch, LaunchLlama, Convert)}
-    return kinds[name](**fields)
+    sources: dict[str, Path]
+    target: Path

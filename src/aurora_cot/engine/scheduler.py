@@ -29,9 +29,15 @@ class End:
 
 
 class Failed(Exception):
-    def __init__(self, message: str, *, by_schema: bool = False) -> None:
-        super().__init__(message)
-        self.by_schema = by_schema
+    """A request that cannot be answered. The kinds are llama.cpp's, by which clients know them."""
+
+    def __init__(self, message: str, status: int = 503, kind: str = "unavailable_error") -> None:
+        self.status = status
+        self.body = {"error": {"code": status, "type": kind, "message": message}}
+
+
+def invalid(message: str, kind: str = "invalid_request_error") -> Failed:
+    return Failed(message, 400, kind)
 
 
 @dataclass(eq=False)
@@ -152,7 +158,7 @@ class Scheduler:
         starting = {job.schema for job in self._running if job.schema and not job.written}
         if "xgrammar" in str(error) and len(starting) == 1:
             refusal = f"The json_schema of response_format is not supported: {cause}"
-            self._refused[starting.pop()] = Failed(refusal, by_schema=True)
+            self._refused[starting.pop()] = invalid(refusal)
         for job in self._running:
             job.handle = None
             if job.written or job.schema not in self._refused:

@@ -1,12 +1,10 @@
 """OpenVINO's server. It speaks as llama.cpp's does, so that one client serves both."""
 
-import asyncio
 import json
 import math
 import secrets
 from collections.abc import AsyncIterator
 from functools import partial
-from pathlib import Path
 
 import openvino_genai as genai
 from aiohttp import web
@@ -17,7 +15,7 @@ from aurora_cot.engine.checkpoint import read_json
 from aurora_cot.engine.completion import Completion, Json
 from aurora_cot.engine.orders import Launch
 from aurora_cot.engine.request import Request
-from aurora_cot.engine.scheduler import Failed, Scheduler
+from aurora_cot.engine.scheduler import Failed, Scheduler, invalid
 from aurora_cot.engine.text import Vocabulary
 
 _ACTIVATION_GROUP = 128
@@ -25,22 +23,17 @@ _TOKENS_A_STEP = 128  # a prompt is read in pieces, so that other replies and ca
 _LARGEST_REQUEST = 2**22
 
 
-def serve(launch: Launch) -> None:
-    asyncio.run(Server(launch).run())
-
-
 class Server:
     def __init__(self, launch: Launch) -> None:
-        folder = Path(launch.weights)
-        config = read_json(folder / "config.json")
+        config = read_json(launch.weights / "config.json")
         self._launch = launch
         self._context = min(launch.slot_context, config["max_position_embeddings"])
-        self._vocabulary = Vocabulary(folder)
+        self._vocabulary = Vocabulary(launch.weights)
         load = partial(_pipeline, launch, self._vocabulary.native, config["hidden_size"])
         self._scheduler = Scheduler(load, launch.slots)
 
     async def run(self) -> None:
-        app = web.Application(middlewares=[self._require_key], client_max_size=_LARGEST_REQUEST)
+        app = web.Application(middlewares=[self._guard], client_max_size=_LARGEST_REQUEST)
         app.add_routes(
             [web.get("/props", self._properties), web.post("/v1/chat/completions", self._complete)]
         )
@@ -50,11 +43,14 @@ class Server:
         await self._scheduler.run()
 
     @web.middleware
-    async def _require_key(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+    async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         given = request.headers.get("Authorization", "").encode(errors="replace")
-        if not secrets.compare_digest(given, f"Bearer {self._launch.api_key}".encode()):
-            return _error(401, "authentication_error", "Invalid API Key")
-        return await handler(request)
+        try:
+            if not secrets.compare_digest(given, f"Bearer {self._launch.api_key}".encode()):
+                raise Failed("Invalid API Key", 401, "authentication_error")
+            return await handler(request)
+        except Failed as failure:
+            return web.json_response(failure.body, status=failure.status)
 
     async def _properties(self, _: web.Request) -> web.Response:
         described = {
@@ -70,20 +66,19 @@ class Server:
         except ValidationError as error:
             first = error.errors()[0]
             field = ".".join(map(str, first["loc"])) or "request"
-            return _error(400, "invalid_request_error", f"'{field}': {first['msg']}")
+            raise invalid(f"'{field}': {first['msg']}") from None
         if request.n > self._launch.slots:
-            return _error(400, "invalid_request_error", f"'n' must be at most {self._launch.slots}")
+            raise invalid(f"'n' must be at most {self._launch.slots}")
         messages = [(message.role, message.text) for message in request.messages]
         prompt = self._vocabulary.prompt(messages, request.chat_template_kwargs)
         if (room := self._context - len(prompt)) < 1:
-            return _error(
-                400,
-                "exceed_context_size_error",
+            raise invalid(
                 f"request ({len(prompt)} tokens) exceeds the available context size "
                 f"({self._context} tokens), try increasing it",
+                "exceed_context_size_error",
             )
         completion = Completion(request, prompt, room, self._launch.alias, self._vocabulary)
-        completion.start(self._scheduler)
+        self._scheduler.submit(list(completion.jobs))
         try:
             chunks = completion.chunks(self._scheduler)
             if request.stream:
@@ -91,12 +86,9 @@ class Server:
             async for _ in chunks:
                 pass
             return web.json_response(completion.whole())
-        except Failed as failure:
-            if failure.by_schema:
-                return _error(400, "invalid_request_error", str(failure))
-            return _error(503, "unavailable_error", str(failure))
         finally:
-            completion.cancel(self._scheduler)  # also reached when the caller hangs up
+            for job in completion.jobs:  # also reached when the caller hangs up
+                self._scheduler.cancel(job)
 
 
 async def _stream(http: web.Request, chunks: AsyncIterator[Json]) -> web.StreamResponse:
@@ -112,14 +104,9 @@ async def _stream(http: web.Request, chunks: AsyncIterator[Json]) -> web.StreamR
         async for chunk in chunks:
             await send(json.dumps(chunk))
     except Failed as failure:
-        await send(json.dumps({"error": {"code": 503, "message": str(failure)}}))
+        await send(json.dumps(failure.body))
     await send("[DONE]")
     return response
-
-
-def _error(status: int, kind: str, message: str) -> web.Response:
-    body = {"error": {"code": status, "type": kind, "message": message}}
-    return web.json_response(body, status=status)
 
 
 def _pipeline(
@@ -131,7 +118,7 @@ def _pipeline(
     batching.max_num_seqs = launch.slots
     batching.max_num_batched_tokens = _TOKENS_A_STEP
     return genai.ContinuousBatchingPipeline(
-        launch.weights,
+        str(launch.weights),
         tokenizer,
         batching,
         "CPU",

@@ -15,7 +15,6 @@ def vnni(on_llama_cpp, hub, monkeypatch):
     pytest.importorskip("openvino_genai")
     monkeypatch.delenv("AURORA_ENGINE")
     monkeypatch.setattr(engines, "_suits_openvino", lambda: True)
-    engines._say_once.cache_clear()
     hub.repos = {DEFAULT.repo: {DEFAULT.file: READY}, DEFAULT.publisher: publication()}
 
 
@@ -26,7 +25,7 @@ def conversions(monkeypatch):
 
     def run(order, layers):
         done.append(order.repo)
-        (openvino_weights.folder_of(order.repo) / "model.bin").write_bytes(b"abc")
+        (order.target / "model.bin").write_bytes(b"abc")
 
     monkeypatch.setattr(openvino_weights, "_run", run)
     return done
@@ -60,11 +59,10 @@ def test_gguf_weights_go_to_llama_cpp(hub):
     assert engine("local:acme/ready") == engine("local:acme/ready:model.gguf") == "llama.cpp"
 
 
-def test_who_has_the_gguf_file_downloads_nothing_unasked(hub, conversions, monkeypatch, caplog):
+def test_who_has_the_gguf_file_downloads_nothing_unasked(hub, conversions, monkeypatch):
     fetch("local")
     hub.requests.clear()
     assert (engine(), engine(), hub.requests) == ("llama.cpp", "llama.cpp", [])
-    assert caplog.text.count("AURORA_ENGINE=openvino") == 1
     monkeypatch.setenv("AURORA_ENGINE", "openvino")
     assert engine() == "OpenVINO"
     monkeypatch.delenv("AURORA_ENGINE")

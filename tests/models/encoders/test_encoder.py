@@ -8,6 +8,7 @@ from huggingface_hub import constants
 
 from aurora_cot.core.errors import ModelError
 from aurora_cot.models import reranker
+from aurora_cot.models.embedded import hub
 from aurora_cot.models.encoders import Encoder, files
 
 pytestmark = pytest.mark.slow
@@ -71,8 +72,6 @@ def test_a_damaged_download_says_which_folder_to_delete(unbuilt, monkeypatch, tm
 
 
 def test_offline_the_hub_is_tried_once_and_the_error_says_what_to_do(monkeypatch):
-    from aurora_cot.models.embedded import hub
-
     tries = []
 
     def offline(*wanted):

@@ -2,6 +2,6 @@
 
 from aurora_cot.models.embedded.gguf_weights import fetch
 from aurora_cot.models.embedded.names import is_local
-from aurora_cot.models.embedded.server import Endpoint, serve
+from aurora_cot.models.embedded.server import Endpoint, serve, warm_servers
 
-__all__ = ["Endpoint", "fetch", "is_local", "serve"]
+__all__ = ["Endpoint", "fetch", "is_local", "serve", "warm_servers"]

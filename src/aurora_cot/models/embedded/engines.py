@@ -2,12 +2,11 @@
 
 import os
 import sys
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 from aurora_cot.core.errors import InputError, ModelError
-from aurora_cot.models.embedded import gguf_weights, openvino_weights, publisher, sizing
+from aurora_cot.models.embedded import gguf_weights, hub, openvino_weights, sizing
 from aurora_cot.models.embedded.disk import NoRoom
 from aurora_cot.models.embedded.names import HubModel, parse
 from aurora_cot.runtime import progress
@@ -30,9 +29,8 @@ def preferred() -> str:
 def weights_for(name: str) -> Path:
     """Downloads and converts what is missing, saying so first."""
     model = parse(name)
-    is_gguf = isinstance(model, Path) or (model.file and not model.publisher)
-    if preferred() == OPENVINO and isinstance(model, HubModel) and not is_gguf:
-        folder = openvino_weights.stored(model.publisher or model.repo) or _convert(model)
+    if preferred() == OPENVINO and isinstance(model, HubModel) and model.source:
+        folder = openvino_weights.stored(model.source) or _convert(model, model.source)
         if folder:
             return folder
     if not (sizing.program() or find_spec("xllamacpp")):
@@ -43,31 +41,20 @@ def weights_for(name: str) -> Path:
     return gguf_weights.fetch(name)
 
 
-def _convert(model: HubModel) -> Path | None:
+def _convert(model: HubModel, repo: str) -> Path | None:
     """None where llama.cpp should serve the model after all."""
-    from aurora_cot.models.embedded import hub
-
-    repo = model.publisher or model.repo
-    if gguf_weights.stored(model) and not publisher.is_here(repo):
-        if not _forced():
-            if model.publisher:
-                _say_once(
-                    "The model that you have runs on llama.cpp. OpenVINO is faster here: "
-                    "`AURORA_ENGINE=openvino aurora prepare` downloads 6.2 GB for it, once. "
-                    "AURORA_ENGINE=llama.cpp keeps things as they are, without this line."
-                )
-            return None
-        if any(file.endswith(".gguf") for file in hub.cached(repo)):
-            return None
+    here, has_gguf = hub.cached(repo), gguf_weights.stored(model)
+    # Whoever has weights that work is not made to download gigabytes unasked.
+    if gguf_weights.among(here) or (has_gguf and not (hub.safetensors(here) or _forced())):
+        return None
     try:
-        files = publisher.listing(repo)
-        if not model.publisher and any(file.endswith(".gguf") for file in files):
-            return None
-        return openvino_weights.convert(repo, files)
+        files = hub.listing(repo)
+        is_gguf = gguf_weights.among(files) and not model.publisher
+        return None if is_gguf else openvino_weights.convert(repo, files)
     except (hub.Unavailable, NoRoom) as error:
-        if _forced() or not (model.publisher or gguf_weights.stored(model)):
+        if _forced() or not (model.publisher or has_gguf):
             raise
-        _say_once(f"{error} Trying llama.cpp instead.")
+        progress.notice(f"{error} Trying llama.cpp instead.")
         return None
 
 
@@ -88,6 +75,3 @@ def _suits_openvino() -> bool:
     # NumPy does not know the VNNI of Intel's laptops, and only Linux tells of it.
     flags = Path("/proc/cpuinfo").read_bytes() if sys.platform == "linux" else b""
     return bool(__cpu_features__.get("AVX512_SKX")) or b" avx_vnni" in flags
-
-
-_say_once = cache(progress.notice)

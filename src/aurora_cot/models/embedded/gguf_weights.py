@@ -1,12 +1,11 @@
 """From a model's name to a GGUF file on disk: the user's, a downloaded one or a converted one."""
 
-import os
 import re
 from collections.abc import Collection
 from pathlib import Path
 
 from aurora_cot.core.errors import InputError
-from aurora_cot.models.embedded import publisher
+from aurora_cot.models.embedded import disk, hub
 from aurora_cot.models.embedded.names import HubModel, parse
 from aurora_cot.runtime import progress
 
@@ -20,12 +19,14 @@ def fetch(name: str) -> Path:
     model = parse(name)
     if isinstance(model, Path):
         return _users_file(model)
-    with publisher.storing():
-        if path := stored(model):
-            return path
-        repo = model.publisher or model.repo
-        with publisher.only_writer(repo, _converted_path(repo).with_suffix(".lock")):
-            return stored(model) or _obtain(model)
+    if path := stored(model):
+        return path
+    with disk.only_writer(_converted_path(model.source or model.repo)):
+        return stored(model) or _obtain(model)
+
+
+def among(files: Collection[str]) -> list[str]:
+    return [file for file in files if file.endswith(".gguf")]
 
 
 def _users_file(path: Path) -> Path:
@@ -44,21 +45,16 @@ def _is_gguf(path: Path) -> bool:
 
 
 def stored(model: HubModel) -> Path | None:
-    from aurora_cot.models.embedded import hub
-
     here = hub.cached(model.repo)
     ready = model.file or _choose(here)
     if ready and all(shard in here for shard in _shards(ready)):
         return here[_shards(ready)[0]]
-    if model.file and not model.publisher:
-        return None
-    converted = _converted_path(model.publisher or model.repo)
-    return converted if _is_whole(converted) else None
+    if model.source and _is_whole(converted := _converted_path(model.source)):
+        return converted
+    return None
 
 
 def _obtain(model: HubModel) -> Path:
-    from aurora_cot.models.embedded import hub
-
     if model.file:
         try:
             shards = _shards(model.file)
@@ -68,10 +64,10 @@ def _obtain(model: HubModel) -> Path:
                 raise
             progress.notice(f"{model.repo} is out of reach; trying {model.publisher} instead.")
             return _obtain(HubModel(model.publisher))
-    files = publisher.listing(model.repo)
+    files = hub.listing(model.repo)
     if ready := _choose(files):
         return _obtain(HubModel(model.repo, ready))
-    if offered := [file for file in files if file.endswith(".gguf")]:
+    if offered := among(files):
         raise InputError(
             f"{model.repo} holds several GGUF files; name one, as in "
             f"local:{model.repo}:{offered[0]}."
@@ -81,7 +77,7 @@ def _obtain(model: HubModel) -> Path:
 
 def _choose(files: Collection[str]) -> str | None:
     """The usual four-bit file, or the only one. An `mmproj` file is no language model."""
-    ready = sorted({_shards(f)[0] for f in files if f.endswith(".gguf") and "mmproj" not in f})
+    ready = sorted({_shards(f)[0] for f in among(files) if "mmproj" not in f})
     usual = [file for file in ready if "q4_k_m" in file.lower()]
     return usual[0] if usual else ready[0] if len(ready) == 1 else None
 
@@ -96,28 +92,20 @@ def _shards(file: str) -> list[str]:
 def _convert(repo: str, files: Collection[str]) -> Path:
     from aurora_cot.models.embedded import gguf_conversion
 
-    sources = publisher.download(repo, files)
-    path = _converted_path(repo)
-    draft = path.with_suffix(".part")
-    draft.unlink(missing_ok=True)  # a killed conversion's, which would count against the free space
-    try:
+    sources = hub.download_checkpoint(repo, files)
+    with disk.drafting(path := _converted_path(repo)) as draft:
         gguf_conversion.write_gguf(repo, sources, draft)
-        with draft.open("r+b") as file:
-            os.fsync(file.fileno())
         path.with_suffix(".size").write_text(str(draft.stat().st_size), "utf-8")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
     return path
 
 
 def _converted_path(repo: str) -> Path:
-    return publisher.converted_path(repo, f"Q4_0-{_CONVERSION}.gguf")
+    return hub.converted_path(repo, f"Q4_0-{_CONVERSION}.gguf")
 
 
 def _is_whole(converted: Path) -> bool:
     try:
         size = int(converted.with_suffix(".size").read_bytes())
         return converted.stat().st_size == size and _is_gguf(converted)
-    except (FileNotFoundError, ValueError):
+    except (OSError, ValueError):
         return False

@@ -1,28 +1,20 @@
 """Files of the Hugging Face hub, through its ordinary cache."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from huggingface_hub import (
-    HfFileMetadata,
-    constants,
-    get_hf_file_metadata,
-    hf_hub_download,
-    hf_hub_url,
-    model_info,
-)
-from huggingface_hub.errors import GatedRepoError, HfHubHTTPError, OfflineModeIsEnabled
-from huggingface_hub.utils import httpx  # type: ignore[attr-defined]  # the hub's own HTTP client
+import huggingface_hub as hf
 
-from aurora_cot.core.errors import ModelError
+from aurora_cot.core.errors import InputError, ModelError
 from aurora_cot.models.embedded.disk import readable_size, require_room
 from aurora_cot.runtime import progress
 
-# Otherwise the library describes the user's tools in each request.
-constants.HF_HUB_DISABLE_TELEMETRY = True
-
 _TIMEOUT = 15
-_HUB_FAULTS = (httpx.HTTPError, OfflineModeIsEnabled)
+_REQUIRED = ("config.json", "tokenizer.json", "tokenizer_config.json")
+_OPTIONAL = ("chat_template.jinja",)
 
 
 class Unavailable(ModelError):
@@ -34,17 +26,32 @@ def cached(repo: str) -> dict[str, Path]:
     folder = _folder(repo)
     try:
         snapshot = folder / "snapshots" / (folder / "refs" / "main").read_text("utf-8").strip()
-    except FileNotFoundError:
+    except OSError:
         return {}
     files = (path for path in snapshot.rglob("*") if path.is_file())
     return {path.relative_to(snapshot).as_posix(): path for path in files}
 
 
+def converted_path(repo: str, ending: str) -> Path:
+    """Where to keep what we make of a repository's files."""
+    owner, name = repo.split("/")
+    return Path(_settings().HF_ASSETS_CACHE, "aurora-cot", owner, f"{name}-{ending}")
+
+
 def listing(repo: str) -> list[str]:
+    """The repository's files. With no hub in reach, safetensors that are here will do."""
+    here = list(cached(repo))
     try:
-        return [file.rfilename for file in model_info(repo, timeout=_TIMEOUT).siblings or []]
-    except _HUB_FAULTS as error:
-        raise Unavailable(_explain(repo, error)) from error
+        with _asking_for(repo):
+            return [file.rfilename for file in hf.model_info(repo, timeout=_TIMEOUT).siblings or []]
+    except Unavailable:
+        if not safetensors(here):
+            raise
+        return here
+
+
+def safetensors(files: Collection[str]) -> list[str]:
+    return [file for file in files if re.fullmatch(r"model[-\w]*\.safetensors", file)]
 
 
 def download(repo: str, names: Sequence[str], *, announce: bool = True) -> dict[str, Path]:
@@ -52,18 +59,16 @@ def download(repo: str, names: Sequence[str], *, announce: bool = True) -> dict[
     here = cached(repo)
     wanted = {name: _describe(repo, name) for name in names if name not in here}
     if wanted and announce:
-        size = sum(file.size or 0 for file in wanted.values())
-        require_room(Path(constants.HF_HUB_CACHE), size)
-        progress.notice(
-            f"Downloading {repo} ({readable_size(size)}) into {constants.HF_HUB_CACHE}, once."
-        )
+        size, cache = sum(file.size or 0 for file in wanted.values()), _folder(repo).parent
+        require_room(cache, size)
+        progress.notice(f"Downloading {repo} ({readable_size(size)}) into {cache}, once.")
     for name, file in wanted.items():
         # The library neither resumes nor removes what a killed download left.
         for leftover in _folder(repo).glob(f"blobs/{file.etag}*.incomplete"):
             leftover.unlink(missing_ok=True)
         try:
-            here[name] = Path(hf_hub_download(repo, name))
-        except (httpx.HTTPError, OSError, RuntimeError) as error:
+            here[name] = Path(hf.hf_hub_download(repo, name))
+        except (_http_error(), OSError, RuntimeError) as error:
             cause = getattr(error, "strerror", None) or "the connection broke"
             raise ModelError(
                 f"The download of {name} from {repo} failed ({cause}); "
@@ -72,27 +77,65 @@ def download(repo: str, names: Sequence[str], *, announce: bool = True) -> dict[
     return {name: here[name] for name in names}
 
 
-def _describe(repo: str, name: str) -> HfFileMetadata:
+def download_checkpoint(repo: str, files: Collection[str]) -> dict[str, Path]:
+    """Those of a language model's files that a conversion reads."""
+    from aurora_cot.engine.checkpoint import Shape
+
+    if not safetensors(files) or not all(file in files for file in _REQUIRED):
+        raise InputError(
+            f"{repo} holds neither a GGUF file nor a language model's safetensors; "
+            "name a GGUF repository."
+        )
+    # Refuse what cannot be converted before the user has paid for its weights.
+    Shape.read(repo, download(repo, ["config.json"], announce=False)["config.json"])
+    described_by = [file for file in (*_REQUIRED, *_OPTIONAL) if file in files]
+    return download(repo, [*described_by, *safetensors(files)])
+
+
+def _describe(repo: str, name: str) -> "hf.HfFileMetadata":
+    with _asking_for(f"{name} of {repo}"):
+        return hf.get_hf_file_metadata(hf.hf_hub_url(repo, name), timeout=_TIMEOUT)
+
+
+@contextmanager
+def _asking_for(wanted: str) -> Iterator[None]:
+    from huggingface_hub.errors import GatedRepoError, HfHubHTTPError, OfflineModeIsEnabled
+
     try:
-        return get_hf_file_metadata(hf_hub_url(repo, name), timeout=_TIMEOUT)
-    except _HUB_FAULTS as error:
-        raise Unavailable(_explain(f"{name} of {repo}", error)) from error
+        yield
+    except GatedRepoError as error:
+        raise Unavailable(
+            f"{wanted} is gated; accept its licence on its Hugging Face page and set HF_TOKEN."
+        ) from error
+    except HfHubHTTPError as error:
+        status = error.response.status_code
+        advice = "check the name, and set HF_TOKEN if it is private"
+        if status == 429 or status >= 500:
+            advice = "try again later"
+        raise Unavailable(
+            f"The Hugging Face hub did not give {wanted} (HTTP {status}); {advice}."
+        ) from error
+    except (_http_error(), OfflineModeIsEnabled) as error:
+        raise Unavailable(
+            f"{wanted} is not on this machine yet and the Hugging Face hub cannot be reached; "
+            "go online once, or name a file with local:PATH.gguf."
+        ) from error
+
+
+def _http_error() -> type[Exception]:
+    """Of the hub's own HTTP library, which a model that is already here need not wait for."""
+    from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
+
+    return httpx.HTTPError
 
 
 def _folder(repo: str) -> Path:
-    return Path(constants.HF_HUB_CACHE, f"models--{repo.replace('/', '--')}")
+    return Path(_settings().HF_HUB_CACHE, f"models--{repo.replace('/', '--')}")
 
 
-def _explain(wanted: str, error: Exception) -> str:
-    if isinstance(error, GatedRepoError):
-        return f"{wanted} is gated; accept its licence on its Hugging Face page and set HF_TOKEN."
-    if not isinstance(error, HfHubHTTPError):
-        return (
-            f"{wanted} is not on this machine yet and the Hugging Face hub cannot be reached; "
-            "go online once, or name a file with local:PATH.gguf."
-        )
-    status = error.response.status_code
-    advice = "check the name, and set HF_TOKEN if it is private"
-    if status == 429 or status >= 500:
-        advice = "try again later"
-    return f"The Hugging Face hub did not give {wanted} (HTTP {status}); {advice}."
+def _settings() -> Any:
+    """Imported late, because that reads HF_HOME, which a host may set after importing us."""
+    from huggingface_hub import constants
+
+    constants.HF_HUB_DISABLE_TELEMETRY = True  # or each request describes the user's tools
+    return constants

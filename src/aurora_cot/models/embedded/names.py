@@ -15,6 +15,11 @@ class HubModel:
     publisher: str | None = None
     """The repository to convert where the hub, or a mirror of it, refuses `repo`."""
 
+    @property
+    def source(self) -> str | None:
+        """The repository whose safetensors may be converted. None if only its file will do."""
+        return self.publisher if self.file else self.repo
+
 
 DEFAULT = HubModel("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf", "HuggingFaceTB/SmolLM3-3B")
 

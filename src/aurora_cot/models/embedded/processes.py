@@ -1,32 +1,29 @@
 """A process of the engine, as its parent sees it."""
 
-import atexit
+import pickle
 import subprocess
 import sys
 from contextlib import suppress
-from typing import IO, Any
+from typing import IO
 
-from aurora_cot.engine import orders
-
-
-def spawn(module: str, **streams: Any) -> subprocess.Popen[bytes]:
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", module],
-        bufsize=0,
-        # Ctrl-C in a notebook or a REPL stops a question, and must not stop the server.
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        **streams,
-    )
+from aurora_cot.engine.orders import Convert, Launch
 
 
 def start(
-    order: orders.Order, stdout: IO[bytes] | int, stderr: IO[bytes]
+    order: Launch | Convert, stdout: IO[bytes] | int, stderr: IO[bytes], *arguments: str
 ) -> subprocess.Popen[bytes]:
-    process = spawn("aurora_cot.engine", stdin=subprocess.PIPE, stdout=stdout, stderr=stderr)
-    atexit.register(stop, process)
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", "aurora_cot.engine", *arguments],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=stdout,
+        stderr=stderr,
+        # Ctrl-C in a notebook or a REPL stops a question, and must not stop the server.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
     assert process.stdin
-    process.stdin.write(orders.write(order))
+    process.stdin.write(pickle.dumps(order))
     return process
 
 

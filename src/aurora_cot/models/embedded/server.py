@@ -1,20 +1,25 @@
-"""One server for each model, started on first use, and ended with the process that holds it."""
+"""One server for each model, started on first use: this process's own, or else a warm one."""
 
-import os
+import atexit
+import json
 import re
 import subprocess
 import tempfile
 import threading
 import time
-from collections import defaultdict
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from aurora_cot import engine
 from aurora_cot.core.errors import ModelError
-from aurora_cot.engine.orders import Launch, LaunchLlama
-from aurora_cot.models.embedded import engines, processes, sizing, warm_client
+from aurora_cot.engine.orders import Launch
+from aurora_cot.engine.warm import Warm
+from aurora_cot.models.embedded import engines, processes, sizing
+from aurora_cot.runtime import progress
+from aurora_cot.storage.digest import digest
+from aurora_cot.storage.home import folder, home, write_whole
+from aurora_cot.storage.private import FILE
 
 _START_SECONDS = 600
 # SmolLM3's template otherwise thinks aloud, and puts today's date before every prompt.
@@ -39,62 +44,71 @@ class Endpoint:
     engine: str = engines.LLAMA
 
 
-@dataclass
-class _Held:
-    """A server, and the processes that have asked for it."""
-
-    lock: threading.Lock = field(default_factory=threading.Lock)
-    users: set[int] = field(default_factory=set)
-    process: subprocess.Popen[bytes] | None = None
-    endpoint: Endpoint | None = None
-
-    @property
-    def alive(self) -> Endpoint | None:
-        return self.endpoint if self.process and self.process.poll() is None else None
-
-
-_held: dict[tuple[Path, str | None, int], _Held] = defaultdict(_Held)
+_own: dict[tuple[Path, str | None, int], tuple[subprocess.Popen[bytes], Endpoint]] = {}
+_starting = threading.Lock()
 
 
 def serve(name: str) -> Endpoint:
     """The model's server. Blocks while it is fetched and started; one that died starts anew."""
-    program, threads = sizing.program(), sizing.threads()  # refused before any download
-    idle = warm_client.idle_seconds()
-    weights = engines.weights_for(name)
-    wanted = weights, program, threads, os.getpid()
+    # A bad one is refused before any download.
+    program, threads, idle = sizing.program(), sizing.threads(), sizing.idle_seconds()
+    wanted = engines.weights_for(name), program, threads
     if idle:
-        warm_client.start(f"Starting {weights.name} on {engines.of(weights)}")
-        with suppress(warm_client.NotRunning):
-            endpoint: Endpoint = warm_client.request("hold", *wanted)
-            return endpoint
-    return hold(*wanted)
+        return _share(sizing.plan(*wanted), idle)
+    with _starting:
+        if wanted not in _own or _own[wanted][0].poll() is not None:
+            _own[wanted] = _start(sizing.plan(*wanted))
+            atexit.register(processes.stop, _own[wanted][0])
+        return _own[wanted][1]
 
 
-def running() -> list[Endpoint]:
-    """The servers that this process holds."""
-    return [endpoint for held in list(_held.values()) if (endpoint := held.alive)]
+def warm_servers() -> list[Warm]:
+    """Those of this home that are running."""
+    return [server for server in Warm.all_in(home() / "engine") if server.processes()]
 
 
-def hold(weights: Path, program: str | None, threads: int, user: int) -> Endpoint:
-    """The server of these weights, as a child of this process."""
-    import psutil
+def _share(launch: Launch, idle: float) -> Endpoint:
+    """Join the warm server of these weights, or start it."""
+    from filelock import FileLock
 
-    held = _held[weights, program, threads]
-    with held.lock:
-        held.users.add(user)
-        if endpoint := held.alive:
-            return endpoint
-        for other in list(_held.values()):  # a model that nobody uses gives up its memory
-            if other.process and not any(map(psutil.pid_exists, list(other.users))):
-                processes.stop(other.process)
-        held.process, held.endpoint = _start(sizing.plan(weights, program, threads))
-        return held.endpoint
+    # Any upgrade, edit or other copy of the code gets a server of its own.
+    code = {str(file): file.stat().st_mtime for file in Path(engine.__file__).parent.glob("*.py")}
+    serves = digest([str(launch.weights), launch.program, launch.threads, code])
+    with FileLock(folder("engine") / "start.lock", mode=FILE):
+        for server in warm_servers():
+            if (record := server.record).get("serves") == serves and server.join():
+                break
+        else:
+            server, record = _start_warm(launch, idle)
+        write_whole(server.record_path, json.dumps(record | {"serves": serves, "idle": idle}))
+    return Endpoint(**record["endpoint"])
 
 
-def _start(launch: Launch) -> tuple[subprocess.Popen[bytes], Endpoint]:
+def _start_warm(launch: Launch, idle: float) -> tuple[Warm, dict[str, Any]]:
+    if not (others := Warm.all_in(home() / "engine")):
+        progress.notice(
+            f"Starting {launch.weights.name} on {engines.of(launch.weights)}; "
+            f"it stays loaded for {idle:g} idle seconds."
+        )
+    for other in others:  # a model that nobody uses gives up its memory
+        if not (other.processes() and other.is_used()):
+            other.stop()
+    server = Warm.create(folder("engine"))
+    try:
+        process, endpoint = _start(launch, str(server.folder))
+    except BaseException:
+        server.stop()
+        raise
+    assert process.stdin
+    process.stdin.close()  # from now on, its users decide when it ends
+    threading.Thread(target=process.wait, daemon=True).start()  # so that it leaves no zombie
+    return server, {"pid": process.pid, "endpoint": asdict(endpoint)}
+
+
+def _start(launch: Launch, *arguments: str) -> tuple[subprocess.Popen[bytes], Endpoint]:
     address = f"http://127.0.0.1:{launch.port}"
     with tempfile.TemporaryFile() as log:
-        process = processes.start(launch, stdout=log, stderr=log)
+        process = processes.start(launch, log, log, *arguments)
         try:
             properties = _wait_until_ready(process, address, launch.api_key)
             if properties is None:
@@ -111,8 +125,8 @@ def _start(launch: Launch) -> tuple[subprocess.Popen[bytes], Endpoint]:
         slots=properties["total_slots"],
         context=properties["default_generation_settings"]["n_ctx"],
         system_prefix=" ".join(_SMOLLM3_SWITCHES) if is_smollm3 else "",
-        weights=Path(launch.weights).name,
-        engine=engines.of(Path(launch.weights)),
+        weights=launch.weights.name,
+        engine=engines.of(launch.weights),
     )
 
 
@@ -138,7 +152,7 @@ def _wait_until_ready(
 
 
 def _explain(launch: Launch, log: str) -> str:
-    if not isinstance(launch, LaunchLlama):
+    if launch.weights.is_dir():
         return (
             f"OpenVINO could not serve {launch.alias} ({processes.last_words(log)}); if "
             f"{launch.weights} is damaged, delete it, or else set AURORA_ENGINE=llama.cpp."
@@ -153,9 +167,9 @@ def _explain(launch: Launch, log: str) -> str:
     elif "allocate" in log:
         advice = "free some memory or choose a smaller model"
     elif "failed to load model" in log:
-        advice = f"if {Path(launch.weights).resolve()} is damaged, delete it and fetch it again"
+        advice = f"if {launch.weights.resolve()} is damaged, delete it and fetch it again"
     elif launch.program:
         advice = "check that AURORA_LLAMA_SERVER names a recent llama-server"
     else:
         advice = "name a llama-server built for this machine in AURORA_LLAMA_SERVER"
-    return f"llama.cpp could not serve {Path(launch.weights).name} ({cause}); {advice}."
+    return f"llama.cpp could not serve {launch.weights.name} ({cause}); {advice}."

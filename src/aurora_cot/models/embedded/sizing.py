@@ -1,14 +1,15 @@
 """The server's settings, sized for this machine and for the calls that a question makes."""
 
+import math
 import os
-import re
 import secrets
 import shutil
 import socket
+from contextlib import suppress
 from pathlib import Path
 
 from aurora_cot.core.errors import InputError
-from aurora_cot.engine.orders import Launch, LaunchLlama
+from aurora_cot.engine.orders import Launch
 
 _CONTEXT = 8192
 # OpenVINO gains from every further reply in a batch. llama.cpp gains little past a question's
@@ -19,25 +20,18 @@ _GIB = 2**30
 
 
 def plan(weights: Path, program: str | None, threads: int) -> Launch:
-    """A folder is OpenVINO's, and a file llama.cpp's."""
     import psutil
 
     memory = psutil.virtual_memory().total
     roomy = memory > 14 * _GIB
-    key = secrets.token_urlsafe(32)
-    common = str(weights), weights.name.removesuffix(".gguf"), _free_port(), key, threads
-    if weights.is_dir():
-        return Launch(*common, _SLOTS, _CONTEXT, cache_mib=2048 if roomy else 1024)
-    return LaunchLlama(
-        *common,
-        _LLAMA_SLOTS,
-        _CONTEXT,
+    slots, cache = _SLOTS, (2 if roomy else 1) * _GIB
+    if not weights.is_dir():
         # Finished prompts wait here, so that each type's demonstrations are read only once.
-        cache_mib=min(memory // 6, 4 * _GIB) // _MIB,
-        program=program,
-        # The slots share this, and fail together if it overflows. SmolLM3 takes 0.6 GB a context.
-        shared_context=_CONTEXT * (4 if roomy else 2),
-    )
+        slots, cache = _LLAMA_SLOTS, min(memory // 6, 4 * _GIB)
+    # llama.cpp's slots fail together if this overflows. SmolLM3 takes 0.6 GB a context.
+    shared = _CONTEXT * (4 if roomy else 2)
+    port, key = _free_port(), secrets.token_urlsafe(32)
+    return Launch(weights, program, threads, port, key, slots, _CONTEXT, shared, cache // _MIB)
 
 
 def program() -> str | None:
@@ -57,9 +51,18 @@ def threads() -> int:
     named = os.environ.get("AURORA_THREADS")
     if not named:
         return _cores()
-    if not re.fullmatch(r"[0-9]{1,3}", named) or not 1 <= int(named) <= 512:
+    if named not in map(str, range(1, 513)):
         raise InputError(f"AURORA_THREADS is {named!r}; give a whole number from 1 to 512.")
     return int(named)
+
+
+def idle_seconds() -> float:
+    """How long a server outlives its last user. With none, each process has its own servers."""
+    named = os.environ.get("AURORA_ENGINE_IDLE") or "0"
+    with suppress(ValueError):
+        if 0 <= float(named) < math.inf:
+            return float(named)
+    raise InputError(f"AURORA_ENGINE_IDLE is {named!r}; give a number of seconds, or 0.")
 
 
 def _cores() -> int:

@@ -59,10 +59,6 @@ class Encoder:
         """Download and build what is missing, without loading it."""
         return files.built(self.name, int8=self._int8)
 
-    def labels(self) -> dict[str, int]:
-        """Each label's place among the logits."""
-        return dict(orjson.loads((self.prepare() / "config.json").read_bytes())["label2id"])
-
     def load(self) -> tuple["Tokenizer", Any]:
         """The tokenizer and the session. Call it early to have them ready."""
         with self._lock:

@@ -1,13 +1,12 @@
 """An encoder's files: the publisher's, from the hub, and the graph that is built from them once."""
 
-import os
 import shutil
 import threading
 import time
 from pathlib import Path
 
 from aurora_cot.core.errors import ModelError
-from aurora_cot.models.embedded import publisher
+from aurora_cot.models.embedded import disk, hub
 
 _PUBLISHED = ("config.json", "model.safetensors", "tokenizer.json")
 # Part of a built folder's name. Raise it when `network` changes what it writes.
@@ -20,8 +19,6 @@ _lock = threading.Lock()
 
 def published(repo: str) -> Path:
     """The folder of the model's configuration, tokenizer and safetensors, downloaded if need be."""
-    from aurora_cot.models.embedded import hub
-
     with _lock:
         if hub.cached(repo).keys() >= set(_PUBLISHED) or time.time() > _next_try.get(repo, 0):
             try:
@@ -36,10 +33,9 @@ def published(repo: str) -> Path:
 
 def built(repo: str, *, int8: bool) -> Path:
     """The folder of `model.onnx`, `config.json` and `tokenizer.json`."""
-    folder = publisher.converted_path(repo, f"{'int8' if int8 else 'float'}-{_BUILD}")
+    folder = hub.converted_path(repo, f"{'int8' if int8 else 'float'}-{_BUILD}")
     if not folder.is_dir():
-        lock = folder.with_name(f"{folder.name}.lock")
-        with publisher.storing(), publisher.only_writer(repo, lock):
+        with disk.only_writer(folder):
             if not folder.is_dir():
                 _build(published(repo), folder, int8)
     return folder
@@ -57,16 +53,11 @@ def _build(checkpoint: Path, folder: Path, int8: bool) -> None:
 
     from aurora_cot.models.encoders import network
 
-    draft = folder.with_name(f"{folder.name}.part")
-    shutil.rmtree(draft, ignore_errors=True)  # what a killed build left
-    draft.mkdir()
-    try:
-        network.write(checkpoint, draft / "model.onnx", int8=int8)
-    except (SafetensorError, ValueError, KeyError) as error:
-        raise damaged(checkpoint.parents[1], error) from error
-    for name in ("config.json", "tokenizer.json"):
-        shutil.copyfile(checkpoint / name, draft / name)
-    for path in draft.iterdir():
-        with path.open("r+b") as file:
-            os.fsync(file.fileno())
-    draft.replace(folder)
+    with disk.drafting(folder) as draft:
+        draft.mkdir()
+        try:
+            network.write(checkpoint, draft / "model.onnx", int8=int8)
+        except (SafetensorError, ValueError, KeyError) as error:
+            raise damaged(checkpoint.parents[1], error) from error
+        for name in ("config.json", "tokenizer.json"):
+            shutil.copyfile(checkpoint / name, draft / name)
