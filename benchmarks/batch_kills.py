@@ -16,7 +16,7 @@ from typing import Any
 from click.testing import CliRunner
 
 from aurora_cot import cli
-from aurora_cot.batch.run import read_output
+from aurora_cot.batch.lines import read_output
 from benchmarks.batch_setup import add_up, batch_arguments, batch_command, row_of, write_sums
 from tests.support.scripted import ScriptedServer
 

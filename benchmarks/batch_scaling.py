@@ -11,7 +11,7 @@ import time
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-from aurora_cot.batch.run import read_output
+from aurora_cot.batch.lines import read_output
 from benchmarks.batch_setup import add_up, batch_command, write_sums
 from tests.support.scripted import ScriptedServer
 

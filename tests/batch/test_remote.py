@@ -4,8 +4,8 @@ import socket
 import pytest
 from click.testing import CliRunner
 
+from aurora_cot.batch.lines import read_output
 from aurora_cot.batch.remote import connect
-from aurora_cot.batch.run import read_output
 from aurora_cot.cli import main
 from aurora_cot.core.settings import Settings
 from benchmarks.batch_setup import add_up, batch_arguments, write_sums

@@ -5,13 +5,17 @@ import sqlite3
 import tracemalloc
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import pytest
 
 from aurora_cot.batch import lines
 from aurora_cot.batch.journal import journal_path
+from aurora_cot.batch.lines import read_output
 from aurora_cot.batch.output import Output
-from aurora_cot.batch.run import Engine, Summary, read_output, run_batch
+from aurora_cot.batch.run import Summary
+from aurora_cot.batch.runner import Runner
 from aurora_cot.core.errors import AuroraError, CallFailed, InputError, ModelError
 from aurora_cot.tables import Row
 
@@ -45,9 +49,12 @@ def out(tmp_path):
     return tmp_path / "out.jsonl"
 
 
-def batch(rows, ask, out, **options):
-    options = {"identity": {"model": "one"}, "concurrency": 1} | options
-    return run_batch(lambda: rows, ask, out, **options)
+def batch(rows, ask, out, identity=None, fields=(), start=None, weights=None, **options):
+    """With `ask` in place of a graph."""
+    job = SimpleNamespace(request=lambda row: row, invoke=ask, start=start or AsyncMock())
+    job.fields, job.deps = fields, SimpleNamespace(model=SimpleNamespace(weights=weights))
+    runner = Runner(**{"concurrency": 1} | options)
+    return runner.run(lambda: rows, out, job, identity=identity or {"model": "one"})
 
 
 def answers(out):
@@ -368,10 +375,10 @@ async def test_the_model_starts_only_for_work_and_a_new_engine_is_named(out, cap
     async def go_on(weights, failing):
         async def start():
             started.append(weights)
-            return Engine(2, weights)
 
         caplog.clear()
-        await batch(numbered(3), Asker(dict.fromkeys(failing, CallFailed("x"))), out, start=start)
+        ask = Asker(dict.fromkeys(failing, CallFailed("x")))
+        await batch(numbered(3), ask, out, start=start, weights=weights)
         return "engine" in caplog.text
 
     said = [await go_on(*each) for each in [("a", [2, 3]), ("a", [3]), ("b", []), ("c", [])]]

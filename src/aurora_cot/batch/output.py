@@ -4,7 +4,6 @@ At every moment the file is the start of the journal's lines in input order. So 
 repair, and a file that is anything else was changed by someone and must be left alone.
 """
 
-import json
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
@@ -61,7 +60,6 @@ def open_output(
 
     `extends` tells whether today's input is an earlier one with rows added.
     """
-    identity = json.loads(json.dumps(identity))
     path = out.resolve()
     if not overwrite and path.is_file() and not journal_path(path).exists():
         _check_is_empty(path)

@@ -21,6 +21,7 @@ from aurora_cot.core import errors
 from aurora_cot.core.errors import AuroraError, InputError, ModelError
 from aurora_cot.core.settings import Settings
 from aurora_cot.core.state import Result
+from aurora_cot.runtime.loopback import is_web_address
 
 T = TypeVar("T")
 Invoke = Callable[[Any], Awaitable[Mapping[str, Any]]]
@@ -42,12 +43,7 @@ _REFUSALS = {
 
 def check_address(url: str) -> str:
     """The address as an output's journal may record it."""
-    try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable or parts.username or parts.password or parts.query:
+    if not is_web_address(url) or "@" in urlsplit(url).netloc or urlsplit(url).query:
         raise InputError(
             "--server takes an address such as http://127.0.0.1:2024; "
             "a key goes in LANGGRAPH_API_KEY."

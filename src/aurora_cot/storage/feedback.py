@@ -50,13 +50,23 @@ async def keep_run(
     progress: dict[str, Any] | None = None,
 ) -> str:
     """Store a result and return its id. The id of one of the owner's runs replaces that run."""
+    if verdict not in (*get_args(Verdict), None):
+        raise InputError(f"A verdict is agree, disagree or uncertain, not {verdict!r}.")
     earlier = await get_run(store, owner, run_id) if run_id else None
-    created = earlier.created if earlier else datetime.now(UTC)
-    inputs = inputs or (earlier.inputs if earlier else {})
+    inputs = dict(inputs or (earlier.inputs if earlier else {}))
+    record = {
+        "version": VERSION,
+        "created": (earlier.created if earlier else datetime.now(UTC)).isoformat(),
+        "verdict": verdict,
+        "unfinished": progress is not None,
+        # As text, because Postgres's JSON type refuses a NUL, which a model may write.
+        "result": json.dumps(dict(result)),
+        "judged": json.dumps({"correction": correction, "inputs": inputs}),
+        "progress": json.dumps(progress),
+    }
     run_id = run_id or uuid.uuid4().hex
-    run = StoredRun(run_id, dict(result), verdict, created, correction, dict(inputs), progress)
-    await _put(store, owner, run)
-    return run.id
+    await store.aput(_namespace(owner), run_id, record, index=False)
+    return run_id
 
 
 async def keep_review(
@@ -117,22 +127,6 @@ async def _list(
 ) -> list[StoredRun]:
     runs = map(_read, await all_items(store, namespace, having))
     return sorted(runs, key=lambda run: run.created, reverse=True)
-
-
-async def _put(store: BaseStore, owner: str, run: StoredRun) -> None:
-    if run.verdict not in (*get_args(Verdict), None):
-        raise InputError(f"A verdict is agree, disagree or uncertain, not {run.verdict!r}.")
-    record = {
-        "version": VERSION,
-        "created": run.created.isoformat(),
-        "verdict": run.verdict,
-        "unfinished": run.progress is not None,
-        # As text, because Postgres's JSON type refuses a NUL, which a model may write.
-        "result": json.dumps(run.result),
-        "judged": json.dumps({"correction": run.correction, "inputs": run.inputs}),
-        "progress": json.dumps(run.progress),
-    }
-    await store.aput(_namespace(owner), run.id, record, index=False)
 
 
 def _read(item: Item) -> StoredRun:
