@@ -191,11 +191,9 @@ async def model():
 
 async def test_the_real_embedded_server_keeps_to_labels_and_to_a_schema(model):
     reply = await ask(model, "Is ice cold?", labels=["yes", "no"], logprobs=True)
-    assert reply.enforced
     assert reply.value in "".join(token.text for token in reply.tokens)
     schema = {"type": "object", "properties": {"cold": {"type": "boolean"}}, "required": ["cold"]}
     reply = await ask(model, "Is ice cold?", schema=schema)
-    assert reply.enforced
     assert reply.value in ({"cold": True}, {"cold": False})
 
 

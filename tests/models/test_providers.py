@@ -160,7 +160,7 @@ async def test_a_deadline_closes_the_connection(server, provider, run):
 async def test_labels_are_enforced_in_each_providers_own_way(server, provider):
     server.fault = lambda call: provider.reply('{"answer": "no"}')
     reply = await ask(Model(provider.chat(server)), labels=["yes", "no"])
-    assert (reply.value, reply.enforced) == ("no", True)
+    assert reply.value == "no"
     assert provider.labels(server.requests[0]) == ["yes", "no"]
 
 
@@ -184,7 +184,7 @@ async def test_claude_is_not_asked_for_token_probabilities(server):
 async def test_claude_is_not_held_to_a_schema_that_its_client_would_empty(server):
     server.fault = lambda call: Anthropic().reply('{"title": "Bread"}')
     reply = await ask(Model(Anthropic().chat(server)), schema={"type": "object"})
-    assert (reply.value, reply.enforced) == ({"title": "Bread"}, False)
+    assert reply.value == {"title": "Bread"}
     assert "output_config" not in server.requests[0]
 
 

@@ -56,7 +56,7 @@ async def test_every_kind_of_call_is_accepted_at_once(server, kind, name, reason
     assert len(texts(await wave(model, logprobs=True))) == 5
     server.respond = lambda prompt: '{"answer": "no"}'
     reply = await ask(model, labels=["yes", "no"], brief=4)
-    assert (reply.value, reply.enforced, reply.input_tokens) == ("no", True, 11)
+    assert (reply.value, reply.input_tokens) == ("no", 11)
     assert service.schema(server.requests[-1])["properties"]["answer"]["enum"] == ["yes", "no"]
     assert (service.refusals, service.starved, server.count) == ([], 0, 7)
 

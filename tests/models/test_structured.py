@@ -31,7 +31,7 @@ def saying(text):
 async def test_a_schema_is_sent_closed_and_the_reply_is_parsed(server):
     server.respond = lambda prompt: '{"legs": 4}'
     reply = await ask(served(server), schema=PET)
-    assert (reply.value, reply.enforced) == ({"legs": 4}, True)
+    assert reply.value == {"legs": 4}
     assert described(server)["schema"] == PET | {"additionalProperties": False}
     assert described(server)["strict"] is True
     assert Pet.model_json_schema() == PET
@@ -46,7 +46,7 @@ async def test_a_list_travels_inside_an_object_with_its_definitions_at_the_root(
     server.respond = lambda prompt: '{"answer": [{"legs": 2}]}'
     schema = {"type": "array", "items": {"$ref": "#/$defs/Pet"}, "$defs": {"Pet": PET}}
     reply = await ask(served(server), schema=schema)
-    assert (reply.text, reply.value, reply.enforced) == ('[{"legs": 2}]', [{"legs": 2}], True)
+    assert (reply.text, reply.value) == ('[{"legs": 2}]', [{"legs": 2}])
     assert described(server)["schema"]["type"] == "object"
     assert "Pet" in described(server)["schema"]["$defs"]
 
@@ -64,7 +64,7 @@ async def test_a_server_that_refuses_a_schema_is_asked_in_words_from_then_on(ser
     server.respond = lambda prompt: '{"legs": 4}' if '"legs"' in prompt else "Four."
     model = served(server)
     replies = [await ask(model, schema=PET) for _ in range(2)]
-    assert [(reply.value, reply.enforced) for reply in replies] == [({"legs": 4}, False)] * 2
+    assert [reply.value for reply in replies] == [{"legs": 4}] * 2
     assert server.count == 3
 
 
@@ -72,19 +72,25 @@ async def test_one_refused_schema_does_not_cost_the_next_its_enforcement(server)
     refusal = error(400, "Invalid schema for response_format 'reply': 'oneOf' is not permitted.")
     server.fault = lambda call: refusal if call.number == 1 else completion('{"legs": 4}')
     model = served(server)
-    assert [(await ask(model, schema=PET)).enforced for _ in range(2)] == [False, True]
+    assert [(await ask(model, schema=PET)).value for _ in range(2)] == [{"legs": 4}] * 2
+    assert ["response_format" in body for body in server.requests] == [True, False, True]
 
 
-async def test_a_server_that_ignores_the_schema_is_not_said_to_enforce_it(server):
+async def test_a_server_that_ignores_the_schema_still_gives_its_value(server):
     server.respond = lambda prompt: 'Here [1] it is:\n```json\n{"legs": 4}\n```'
     reply = await ask(served(server), schema=PET)
-    assert (reply.text, reply.value, reply.enforced) == ('{"legs": 4}', {"legs": 4}, False)
+    assert (reply.text, reply.value) == ('{"legs": 4}', {"legs": 4})
+
+
+async def test_half_a_surrogate_pair_spelled_out_in_json_does_not_reach_the_text():
+    reply = await ask(saying(r'So: ["a\ud83d"]'), schema={"type": "array"}, logprobs=True)
+    assert reply.text == '["a\ufffd"]'
 
 
 async def test_json_that_is_cut_off_is_an_unfinished_reply(server):
     server.fault = lambda call: completion('{"legs": ', finish_reason="length")
     reply = await ask(served(server, max_tokens=5), schema=PET)
-    assert (reply.value, reply.enforced, reply.finished) == (None, False, False)
+    assert (reply.value, reply.finished) == (None, False)
 
 
 @pytest.mark.parametrize(
@@ -108,7 +114,7 @@ async def test_what_does_not_fit_the_schema_has_no_value(text):
 )
 async def test_a_label_in_words_is_taken_only_when_it_is_the_whole_reply(text, label):
     reply = await ask(saying(text), labels=["supported", "unsure", "1"])
-    assert (reply.value, reply.enforced) == (label, False)
+    assert reply.value == label
 
 
 async def test_a_schema_that_is_not_one_is_refused_before_any_call(server):

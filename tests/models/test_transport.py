@@ -4,7 +4,7 @@ import socket
 import weakref
 from contextlib import ExitStack
 
-from aurora_cot.models.providers.openai import OpenAI
+from aurora_cot.models.providers import OpenAI
 from tests.models.calls import ask, served, until, wave
 
 

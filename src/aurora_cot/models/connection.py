@@ -2,29 +2,25 @@
 
 import math
 import time
-from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
-from functools import partial
-from typing import Any
 
-from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import ensure_config, merge_configs
 from langgraph.constants import TAG_NOSTREAM
 from tenacity import AsyncRetrying, RetryCallState, wait_exponential, wait_random
 
 from aurora_cot.models import replies
-from aurora_cot.models.capabilities import THINKING_SECONDS, Capabilities, Trial
+from aurora_cot.models.capabilities import THINKING_SECONDS, Call, Capabilities
 from aurora_cot.models.faults import LONGEST_RETRY_AFTER, Fault
 from aurora_cot.models.limiter import Limiter
 from aurora_cot.models.messages import Reply, Request
 from aurora_cot.models.options import ModelOptions
-from aurora_cot.models.providers import Parameters, provider_for
+from aurora_cot.models.providers import Parameters, provider_of
 from aurora_cot.models.quirks import Kind
 from aurora_cot.models.routes import Route
 from aurora_cot.models.streaming import TextStream
-from aurora_cot.models.structured import has_open_object, output_format
+from aurora_cot.models.structured import output_format
 from aurora_cot.models.transport import Transport
 from aurora_cot.runtime import progress
 
@@ -53,10 +49,9 @@ class Connection:
     def __init__(self, route: Route, options: ModelOptions) -> None:
         self.route = route
         patience = _QUEUE_ALLOWANCE * (options.timeout or THINKING_SECONDS)
-        provider = provider_for(route, options.extra_body or {}, patience)
+        provider = provider_of(route.model)(route, options.extra_body or {}, patience)
         self.capabilities = Capabilities(provider, options, route.embedded)
         self.transport = Transport(provider)
-        self._provider = provider
         self._limiter = Limiter(route.embedded.slots if route.embedded else math.inf)
         self._loading_seconds = options.timeout or LOADING_SECONDS
         self._waiting_for: set[Kind] = set()
@@ -66,8 +61,10 @@ class Connection:
         """Between one and `n` replies, or a Fault."""
         config = _labelled(self.route.configure(config), request)
         await self.transport.ready()
+        request, output = await output_format(request, self.capabilities.provider.any_root)
+        call = Call(self.capabilities, request, n, output)
         try:
-            found = await (self._stream if request.on_text else self._ask)(request, n, config)
+            found = await (self._stream if request.on_text else self._ask)(call, config)
         except Fault as fault:
             # A server's words hold counts and ids. One outage should read the same in every call.
             if fault.status and fault.kind in _OUTAGES:
@@ -76,65 +73,54 @@ class Connection:
         self._outage.clear()
         return found
 
-    async def _stream(self, request: Request, n: int, config: RunnableConfig) -> list[Reply]:
-        assert request.on_text
+    async def _stream(self, call: Call, config: RunnableConfig) -> list[Reply]:
         opened = self.capabilities.template_opens_thinking
-        with closing(TextStream(request.on_text, request.stop, opened)) as stream:
-            found = await self._ask(request, n, merge_configs(config, {"callbacks": [stream]}))
+        with closing(TextStream(call.request, opened)) as stream:
+            found = await self._ask(call, merge_configs(config, {"callbacks": [stream]}))
             stream.show(found[0].text)
             return found
 
-    async def _ask(self, request: Request, n: int, config: RunnableConfig) -> list[Reply]:
-        output = await output_format(request, self._provider.any_root)
-        trial = self.capabilities.first_trial(request, output)
-        if output and self._provider.closes_objects and has_open_object(output.schema):
-            trial.without.add("response_format")
-        # The prompt cannot have described an object that we put around the value.
-        if output and (output.enveloped or not request.described):
-            *earlier, last = request.messages
-            told = last.model_copy(update={"content": f"{last.text}\n\n{output.instruction}"})
-            request = replace(request, messages=[*earlier, told])
-        responses: list[replies.Response] = []
-        while True:
-            # Asked again after a pause, while the fault may pass.
-            worth_it = partial(self._worth_retrying, self.capabilities.timeout(trial))
-            retrying = AsyncRetrying(retry=worth_it, wait=_pause, reraise=True)
-            outcome: Any = await retrying(self._adapt, request, n, trial, config)
-            sent, response = outcome
-            responses.append(response)
-            spoiled = self.capabilities.learn_from_response(response, sent, trial)
-            better = self.capabilities.parameters(request, n, trial)
-            would_help = better.limit > sent.limit or better.stop != sent.stop
-            if not (spoiled and would_help) or len(responses) == _MOST_RESPONSES:
-                return replies.as_replies(responses, request, sent, trial.output)[:n]
+    async def _ask(self, call: Call, config: RunnableConfig) -> list[Reply]:
+        """Ask again after a pause while a fault may pass, and at once if we spoiled the reply."""
+        retrying = AsyncRetrying(
+            retry=lambda state: self._worth_retrying(call.timeout, state), wait=_pause, reraise=True
+        )
+        costs = []
+        for _ in range(_MOST_RESPONSES):
+            sent, messages = await retrying.wraps(self._adapt)(call, config)
+            opened = self.capabilities.template_opens_thinking
+            choices, cost = replies.read(messages, call.request.stop, opened)
+            costs.append(cost)
+            if not call.learn_from_reply(choices, sent):
+                break
+        return replies.as_replies(choices[: call.n], costs, call.request, sent.limit, call.output)
 
     async def _adapt(
-        self, request: Request, n: int, trial: Trial, config: RunnableConfig
-    ) -> tuple[Parameters, replies.Response]:
+        self, call: Call, config: RunnableConfig
+    ) -> tuple[Parameters, list[BaseMessage]]:
         """Ask again at once for as long as a refusal teaches us to ask differently."""
         while True:
-            sent, alone = self.capabilities.parameters(request, n, trial), trial.alone
+            sent, alone = call.parameters(), call.alone
             try:
-                return sent, await self._send(request, sent, trial, config)
+                return sent, await self._send(call, sent, config)
             except Fault as fault:
-                self.capabilities.learn_from_fault(fault, request, sent, trial)
-                better = self.capabilities.parameters(request, n, trial)
-                if (better, trial.alone) == (sent, alone) or fault.kind not in _INSTRUCTIVE:
+                call.learn_from_fault(fault, sent)
+                is_same = (call.parameters(), call.alone) == (sent, alone)
+                if is_same or fault.kind not in _INSTRUCTIVE:
                     raise
 
     async def _send(
-        self, request: Request, sent: Parameters, trial: Trial, config: RunnableConfig
-    ) -> replies.Response:
-        prefix = self.route.embedded.system_prefix if self.route.embedded else ""
-        messages = _with_system(request.messages, prefix, as_role=sent.system)
+        self, call: Call, sent: Parameters, config: RunnableConfig
+    ) -> list[BaseMessage]:
         # Only the embedded server's room is counted in sequences.
-        places = math.inf if trial.alone else sent.n if self.route.embedded else 1
-        async with self._limiter.enter(places):
+        places = sent.optional.get("n", 1) if self.route.embedded else 1
+        async with self._limiter.enter(math.inf if call.alone else places) as turn:
             try:
-                call = self.transport.send(messages, sent, config)
-                choices = await self._limiter.within(self.capabilities.timeout(trial), call)
+                return await self._limiter.within(
+                    turn, call.timeout, self.transport.send(sent, config)
+                )
             except Exception as error:
-                fault = Fault(error, self._provider.secrets)
+                fault = Fault(error, self.capabilities.provider.secrets)
                 if fault.kind is Kind.RATE_LIMIT:
                     self._limiter.narrow()
                 if fault.kind is Kind.WRONG_ADDRESS and self._limiter.last_reply:
@@ -143,7 +129,6 @@ class Connection:
                     self._waiting_for.add(fault.kind)
                     progress.notice(_WAITED_FOR[fault.kind])
                 raise fault from None
-        return replies.read(choices, request.stop, self.capabilities.template_opens_thinking)
 
     def _worth_retrying(self, timeout: float, state: RetryCallState) -> bool:
         fault = _fault(state)
@@ -181,16 +166,3 @@ def _labelled(config: RunnableConfig, request: Request) -> RunnableConfig:
     if not request.visible:
         config["tags"] = [*config["tags"], TAG_NOSTREAM]
     return config
-
-
-def _with_system(
-    messages: Sequence[BaseMessage], prefix: str, as_role: bool
-) -> Sequence[BaseMessage]:
-    """Start the system message with the prefix, or fold it into the first turn."""
-    if as_role and not prefix:
-        return messages
-    system = [prefix.strip(), *(m.text for m in messages if m.type == "system")]
-    turns = [message for message in messages if message.type != "system"]
-    if as_role:
-        return [SystemMessage("\n".join(filter(None, system))), *turns]
-    return [HumanMessage("\n\n".join(filter(None, [*system, turns[0].text]))), *turns[1:]]

@@ -37,10 +37,6 @@ class Request:
     on_text: Callable[[str], None] | None = None
     """Gets all the text so far as it grows, and last the reply's own. A retry starts it again."""
 
-    def __post_init__(self) -> None:
-        if self.labels and self.schema is not None:
-            raise ValueError("A request takes a schema or labels, not both.")
-
     @property
     def streams(self) -> bool:
         return self.visible or self.on_text is not None
@@ -68,5 +64,3 @@ class Reply:
     """The tokens that spell the text, if they were asked for and the server gave them."""
     value: Any = None
     """The label, or the JSON that fits the schema, which is then all the text. Else None."""
-    enforced: bool = False
-    """Whether the server took the schema or labels as a parameter, and the reply kept to them."""

@@ -5,9 +5,9 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import urlsplit
 
 from aurora_cot.core.errors import InputError
+from aurora_cot.runtime.loopback import is_web_address
 
 _RESERVED_FIELDS = {
     "max_completion_tokens": "--max-tokens",
@@ -35,7 +35,7 @@ class ModelOptions:
     """Whether samples of one prompt come from one request, with `n`."""
 
     def __post_init__(self) -> None:
-        if self.base_url is not None and not _is_web_address(self.base_url):
+        if self.base_url is not None and not is_web_address(self.base_url):
             raise InputError("--base-url must be an address such as http://localhost:11434/v1.")
         if self.timeout is not None and not 0 < self.timeout < math.inf:
             raise InputError(f"--timeout must be a number of seconds above 0, not {self.timeout}.")
@@ -43,14 +43,6 @@ class ModelOptions:
             raise InputError(f"--max-tokens must be at least 1, not {self.max_tokens}.")
         if self.extra_body is not None:
             _check_extra_body(self.extra_body)
-
-
-def _is_web_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
 
 
 def _check_extra_body(body: Mapping[str, Any]) -> None:

@@ -1,19 +1,18 @@
 """Reads what a model returned: its text, how it ended, whether it thought, and what it cost."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from langchain_core.messages import BaseMessage
 
+from aurora_cot.core.usage import Cost, add_tokens
 from aurora_cot.models import logprobs, quirks, thinking
 from aurora_cot.models.messages import Reply, Request
-from aurora_cot.models.providers import Parameters
 from aurora_cot.models.structured import OutputFormat
 from aurora_cot.storage.text import storable
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     text: str
     cut: bool
     """It met the token limit."""
@@ -25,15 +24,9 @@ class Choice:
     tokens: Sequence[logprobs.Piece]
 
 
-@dataclass(frozen=True)
-class Response:
-    choices: Sequence[Choice]
-    input_tokens: int | None
-    output_tokens: int | None
-    cached_tokens: int | None
-
-
-def read(messages: Sequence[BaseMessage], stop: Sequence[str], opened: bool) -> Response:
+def read(
+    messages: Sequence[BaseMessage], stop: Sequence[str], opened: bool
+) -> tuple[list[Choice], Cost]:
     """`opened` says that this model's chat template is known to begin a thinking block."""
     # Every choice repeats the whole request's usage. Some servers write zeros for "not counted".
     usage = getattr(messages[0], "usage_metadata", None) or {}
@@ -44,7 +37,7 @@ def read(messages: Sequence[BaseMessage], stop: Sequence[str], opened: bool) -> 
     # LangChain puts the service tier before the name.
     details = usage.get("input_token_details", {})
     cached = next((count for name, count in details.items() if name.endswith("cache_read")), None)
-    return Response(choices, usage.get("input_tokens") or None, written, cached)
+    return choices, Cost(1, usage.get("input_tokens") or None, written, cached)
 
 
 def visible_text(raw: str, stop: Sequence[str], opened: bool = False) -> str:
@@ -79,37 +72,27 @@ def _choice(message: BaseMessage, stop: Sequence[str], opened: bool, alone: bool
 
 
 def as_replies(
-    responses: Sequence[Response], request: Request, sent: Parameters, output: OutputFormat | None
+    choices: Sequence[Choice],
+    costs: Sequence[Cost],
+    request: Request,
+    limit: int,
+    output: OutputFormat | None,
 ) -> list[Reply]:
     """The last response's choices. The first of them bears the cost of all the responses."""
-    last = responses[-1]
-    tokens_in = _total([response.input_tokens for response in responses])
-    tokens_out = _total([response.output_tokens for response in responses])
-    cached = _total([response.cached_tokens for response in responses])
-    replies = []
-    for index, choice in enumerate(last.choices):
-        reply = Reply(
-            text=choice.text,
-            finished=bool(choice.text) and not (choice.cut or choice.stopped),
-            calls=0 if index else len(responses),
-            input_tokens=0 if index and tokens_in is not None else tokens_in,
-            output_tokens=0 if index and tokens_out is not None else tokens_out,
-            cached_tokens=0 if index and cached is not None else cached,
-            warnings=_reply_warnings(choice, request, sent.limit)
-            + (() if index else _prompt_warnings(request, last.input_tokens)),
-        )
-        if output and (parsed := output.parse(choice.text)):
-            enforced = parsed.exact and sent.schema is not None
-            reply = replace(reply, text=parsed.text, value=parsed.value, enforced=enforced)
-        if request.logprobs:
-            tokens = logprobs.spelling(choice.tokens, [choice.text, reply.text], choice.thought)
-            reply = replace(reply, tokens=tokens)
-        replies.append(reply)
+    _, *counts = map(add_tokens, zip(*costs, strict=True))
+    warnings = _prompt_warnings(request, costs[-1].input_tokens)
+    replies, calls = [], len(costs)
+    for choice in choices:
+        text, value = (output and output.parse(choice.text)) or (choice.text, None)
+        text = storable(text)  # JSON may have spelled out half a surrogate pair
+        finished = bool(choice.text) and not (choice.cut or choice.stopped)
+        warnings = _reply_warnings(choice, request, limit) + warnings
+        pieces = choice.tokens if request.logprobs else ()
+        tokens = logprobs.spelling(pieces, [choice.text, text], choice.thought)
+        read, written, cached = counts
+        replies.append(Reply(text, finished, calls, read, written, warnings, cached, tokens, value))
+        calls, counts, warnings = 0, [count and 0 for count in counts], ()  # unknown stays unknown
     return replies
-
-
-def _total(counts: list[int | None]) -> int | None:
-    return None if None in counts else sum(filter(None, counts))
 
 
 def _reply_warnings(choice: Choice, request: Request, limit: int) -> tuple[str, ...]:

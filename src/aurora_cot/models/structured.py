@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 from aurora_cot.core.errors import InputError
@@ -20,21 +20,23 @@ _NAMED_SCHEMAS = ("properties", "$defs", "definitions")
 _NESTED_SCHEMAS = ("items", "prefixItems", "anyOf", "oneOf", "additionalProperties")
 
 
-@dataclass(frozen=True)
-class Parsed:
-    text: str
-    value: Any
-    exact: bool
-    """The whole reply was JSON that fits, as it is from a server that enforces the schema."""
+async def output_format(request: Request, any_root: bool) -> tuple[Request, "OutputFormat | None"]:
+    """The request with its format told in words, since a model cannot see a server's grammar.
 
-
-async def output_format(request: Request, any_root: bool) -> "OutputFormat | None":
-    """Unless the server takes `any_root`, a value that is no object is asked for inside one."""
+    Unless the server takes `any_root`, a value that is no object is asked for inside one.
+    """
     if request.labels:
-        return _Labels(request.labels, any_root)
-    if (schema := request.schema) is not None:
-        return await in_thread(lambda: _Json(schema, any_root))  # the validator reads files
-    return None
+        output: OutputFormat = _Labels(request.labels, any_root)
+    elif (schema := request.schema) is not None:
+        output = await in_thread(lambda: _Json(schema, any_root))  # the validator reads files
+    else:
+        return request, None
+    # The prompt cannot have described an object that we put around the value.
+    if request.described and not output.enveloped:
+        return request, output
+    *earlier, last = request.messages
+    told = last.model_copy(update={"content": f"{last.text}\n\n{output.instruction}"})
+    return replace(request, messages=[*earlier, told]), output
 
 
 def response_format(schema: Mapping[str, Any]) -> dict[str, Any]:
@@ -65,15 +67,15 @@ class _Labels:
         listed = json.dumps(self._labels, ensure_ascii=False)[1:-1]
         self.instruction = f"Reply with exactly one of these, and nothing else: {listed}"
 
-    def parse(self, text: str) -> Parsed | None:
-        for value, whole in json_in(text):
+    def parse(self, text: str) -> tuple[str, Any] | None:
+        for value, _ in json_in(text):
             value = value.get(_FIELD) if isinstance(value, dict) else value
             if value in self._labels:
-                return Parsed(value, value, whole)
+                return value, value
         # A label inside a sentence is not taken: "not supported" holds "supported".
         alike = [label for label in self._labels if _bare(label) == _bare(text)]
         alike = [text] if text in alike else alike
-        return Parsed(alike[0], alike[0], exact=False) if len(alike) == 1 else None
+        return (alike[0], alike[0]) if len(alike) == 1 else None
 
 
 class _Json:
@@ -99,13 +101,13 @@ class _Json:
             if "properties" in part and not part.keys() & {"allOf", "anyOf", "oneOf", "$ref"}:
                 part.setdefault("additionalProperties", False)
 
-    def parse(self, text: str) -> Parsed | None:
+    def parse(self, text: str) -> tuple[str, Any] | None:
         for value, whole in json_in(text):
             inside = self.enveloped and isinstance(value, dict) and value.keys() == {_FIELD}
             value = value[_FIELD] if inside else value
             if self._fits(value):
                 alone = text if whole and not inside else json.dumps(value, ensure_ascii=False)
-                return Parsed(alone, value, whole and inside == self.enveloped)
+                return alone, value
         return None
 
     def _fits(self, value: object) -> bool:
@@ -122,7 +124,7 @@ class _Json:
 
 
 OutputFormat = _Labels | _Json
-"""The `schema` to enforce, and an `instruction`, since a model cannot see a server's grammar."""
+"""Its `parse` gives the text and the value of a reply that fits."""
 
 
 def _enveloped(schema: Mapping[str, Any]) -> dict[str, Any]:

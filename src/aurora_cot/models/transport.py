@@ -3,7 +3,7 @@
 import asyncio
 import os
 import threading
-from collections.abc import AsyncIterator, Coroutine, Sequence
+from collections.abc import AsyncIterator, Callable, Coroutine
 from functools import cache, lru_cache
 from typing import Any, TypeVar
 
@@ -26,21 +26,17 @@ _starting = threading.Lock()
 _unclosed: dict[Close, asyncio.AbstractEventLoop] = {}
 
 
-class _Client:
-    """A model and its copies, which share its connections."""
-
-    def __init__(self, model: Any) -> None:
-        self.having = lru_cache(maxsize=64)(
-            lambda **fields: model.model_copy(update=fields) if fields else model
-        )
+def _copier(model: Any) -> Callable[..., Any]:
+    """Gives the model with these fields. Its copies share its connections."""
+    return lru_cache(64)(lambda **fields: model.model_copy(update=fields) if fields else model)
 
 
 class Transport:
     def __init__(self, provider: Provider) -> None:
         self._provider = provider
         self._lock = threading.Lock()
-        self._blocking = _Client(provider.model)
-        self._by_loop: dict[asyncio.AbstractEventLoop, tuple[_Client, object]] = {}
+        self._blocking = _copier(provider.model)
+        self._by_loop: dict[asyncio.AbstractEventLoop, tuple[Callable[..., Any], object]] = {}
         self._lent = False
         self._sync_only = provider.prefers_sync
 
@@ -52,31 +48,29 @@ class Transport:
         if closer := await in_thread(lambda: self._open(loop, lend=not caller_is_blocking())):
             await _run_on(loop, _begin(closer))
 
-    async def send(
-        self, messages: Sequence[BaseMessage], parameters: Parameters, config: RunnableConfig
-    ) -> list[BaseMessage]:
-        fields, arguments = self._provider.spell(parameters)
+    async def send(self, sent: Parameters, config: RunnableConfig) -> list[BaseMessage]:
+        fields, arguments = self._provider.spell(sent)
         is_chat_model = isinstance(self._provider.model, BaseChatModel)
         # A cached reply would make every sample the same, which looks like certainty.
         if is_chat_model and (self._provider.model.cache or get_llm_cache() is not None):
             fields["cache"] = False
         loop = self._loop()
         own = self._by_loop.get(loop) if loop else None
-        model = (own[0] if own else self._blocking).having(**fields)
+        model = (own[0] if own else self._blocking)(**fields)
         if is_chat_model:
             arguments |= {
                 key: config.get(key) for key in ("callbacks", "tags", "metadata", "run_name")
             }
             call, acall = model.generate, model.agenerate
-            inputs: tuple[Any, ...] = ([list(messages)], list(parameters.stop) or None)
+            inputs: tuple[Any, ...] = ([list(sent.messages)], sent.optional.get("stop"))
         else:
-            call, acall, inputs = model.invoke, model.ainvoke, (list(messages), config)
+            call, acall, inputs = model.invoke, model.ainvoke, (list(sent.messages), config)
         if loop and own:
             result = await _run_on(loop, acall(*inputs, **arguments))
         else:
             result = await in_thread(lambda: call(*inputs, **arguments))
         choices = _messages(result)
-        await self._provider.review(messages, choices)
+        await self._provider.review(sent.messages, choices)
         return choices
 
     def _loop(self) -> asyncio.AbstractEventLoop | None:
@@ -93,7 +87,7 @@ class Transport:
                 self._by_loop.pop(ended, None)
             if made := self._provider.with_new_async_client():
                 closer = _close_with_loop(made[1])
-                self._by_loop[loop] = _Client(made[0]), closer
+                self._by_loop[loop] = _copier(made[0]), closer
                 return closer
             # The model's only async client goes to the host's first loop. Others use threads.
             self._sync_only = True
