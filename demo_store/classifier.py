@@ -4,7 +4,9 @@ It learns from the pools and from `type_examples.json`, which shows what lies ou
 types. scikit-learn fits it once; the weights are kept, and numpy applies them.
 """
 
+import inspect
 import json
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -14,22 +16,27 @@ import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from aurora_cot.core.errors import AuroraError
-from aurora_cot.demo_store.features import EVIDENCE, Question
+from aurora_cot.demo_store import features
 from aurora_cot.demo_store.pools import PoolEntry
-from aurora_cot.demo_store.small_talk import has_a_subject
+from aurora_cot.planning import cues
 from aurora_cot.planning.question_types import BUILT_IN_TYPES, FALLBACK_TYPE
 from aurora_cot.storage.digest import digest
 from aurora_cot.storage.home import folder, home, write_whole
+from aurora_cot.text.words import terms
 
 EXAMPLES = Path(__file__).parent / "type_examples.json"
 SURE = 0.7
-"""The chance that a user's own type needs, and any type where a user's own is in play."""
+"""The chance that a narrow or a user's own type needs, and any where a user's own is in play."""
 LIKELY = 0.5
-"""The chance that a built-in answer format needs, besides its evidence."""
+"""The chance that a built-in answer format needs."""
+POSSIBLE = 0.1
+"""The chance from which a user's own type is in play. It has far fewer examples than ours."""
 MIN_ENTRIES = 10
 
 _GENERAL = (FALLBACK_TYPE, "reasoning", "long-form")
-_FIT = {"C": 30, "class_weight": "balanced", "max_iter": 1000}
+_NARROW = ("commonsense-mc", "symbolic-coin", "symbolic-letter")
+_FIT = {"C": 60, "max_iter": 1000}
+_LEAST_WEIGHT = 200  # a type with few questions counts as if it had so many
 
 
 class _Weights(BaseModel):
@@ -45,7 +52,7 @@ class TypeClassifier:
             name: [*(entry.question for entry in entries), *examples.get(name, [])]
             for name, entries in pools.items()
         }
-        self._has_own_types = not pools.keys() <= BUILT_IN_TYPES.keys()
+        self._pleasantries = set(terms(" ".join(questions.get("small-talk", []))))
         self._weights = None
         # A type that it has not learnt would be taken, confidently, for another.
         if all(len(texts) >= MIN_ENTRIES for texts in questions.values()):
@@ -54,64 +61,68 @@ class TypeClassifier:
 
     def classify(self, question: str) -> str | None:
         """The type's name. None, to ask the model, only where a user's own type may be the one."""
-        name = self._likeliest(question)
-        # Both get one plain reply, but small talk reads no sources and is never checked.
-        return "long-form" if name == "small-talk" and has_a_subject(question) else name
-
-    def _likeliest(self, question: str) -> str | None:
         if self._weights is None:
             return None
-        chances = _chances(self._weights, Question(question))
-        best = max(chances, key=lambda name: chances[name])
-        if self._has_own_types:
-            own = sum(chance for name, chance in chances.items() if name not in BUILT_IN_TYPES)
-            if own > 1 - SURE:
-                return best if chances[best] >= SURE else None
-        # Types that share a format are alternatives, and do not count against each other.
-        built_in = {name: chance for name, chance in chances.items() if name in BUILT_IN_TYPES}
-        for name in sorted(built_in, key=lambda name: -built_in[name]):
-            form = BUILT_IN_TYPES[name].answer_format
-            support = sum(p for n, p in built_in.items() if BUILT_IN_TYPES[n].answer_format == form)
-            if support >= LIKELY * sum(built_in.values()):
-                return name
-        general = (name for name in built_in if name in _GENERAL)
-        return max(general, key=lambda name: built_in[name], default=FALLBACK_TYPE)
+        chances = _chances(self._weights, cues.wording(question))
+        name = max(chances, key=lambda name: chances[name])
+        if sum(chance for each, chance in chances.items() if each not in BUILT_IN_TYPES) > POSSIBLE:
+            return name if chances[name] >= SURE else None
+        name = _built_in({each: chances[each] for each in chances if each in BUILT_IN_TYPES})
+        # Small talk reads no sources and is never checked, so it must not name any subject.
+        has_a_subject = name == "small-talk" and not self._pleasantries.issuperset(terms(question))
+        return "long-form" if has_a_subject else name
 
 
-def _chances(weights: _Weights, question: Question) -> dict[str, float]:
-    """Among the types whose evidence the question shows."""
+def _built_in(chances: Mapping[str, float]) -> str:
+    """Types that share a format are alternatives, and do not count against each other."""
+    total = sum(chances.values())
+    for name in sorted(chances, key=lambda name: -chances[name]):
+        form = BUILT_IN_TYPES[name].answer_format
+        support = sum(p for n, p in chances.items() if BUILT_IN_TYPES[n].answer_format == form)
+        if support >= LIKELY * total and (name not in _NARROW or chances[name] >= SURE * total):
+            return name
+    return max(_GENERAL, key=lambda name: chances.get(name, 0))
+
+
+def _chances(weights: _Weights, asked: cues.Wording) -> dict[str, float]:
+    """Among the types that the question can have."""
     scores = np.array(weights.intercepts)
-    for feature, value in question.features().items():
+    for feature, value in features.features(asked).items():
         scores += value * np.array(weights.by_feature.get(feature, 0))
     odds = {
         name: float(np.exp(score))
         for name, score in zip(weights.names, scores - scores.max(), strict=True)
-        if name not in EVIDENCE or EVIDENCE[name](question)
+        if features.can_be(name, asked)
     }
     return {name: value / sum(odds.values()) for name, value in odds.items()}
 
 
 @lru_cache(maxsize=4)
 def _weights(labelled: tuple[tuple[str, str], ...]) -> _Weights:
-    rows = [Question(text).features() for text, _ in labelled]
-    names = [name for _, name in labelled]
-    path = home() / "classifiers" / f"{digest([rows, names, _FIT])}.json"
+    # The weights hold for as long as the code that finds the features is the same.
+    code = [inspect.getsource(module) for module in (features, cues)]
+    key = digest([labelled, code, _FIT, _LEAST_WEIGHT])
+    path = home() / "classifiers" / f"{key}.json"
     with suppress(OSError, ValidationError):
         return _Weights.model_validate_json(path.read_bytes())
-    weights = _fit(rows, names)
+    weights = _fit(labelled)
     with suppress(AuroraError):  # it is only a cache
         write_whole(folder(path.parent.name) / path.name, weights.model_dump_json())
     return weights
 
 
-def _fit(rows: list[dict[str, float]], names: list[str]) -> _Weights:
+def _fit(labelled: Sequence[tuple[str, str]]) -> _Weights:
     from sklearn.feature_extraction import DictVectorizer
     from sklearn.linear_model import LogisticRegression
     from threadpoolctl import threadpool_limits
 
+    rows = [features.features(cues.Wording(text)) for text, _ in labelled]
+    names = [name for _, name in labelled]
+    weights = {name: max(1, _LEAST_WEIGHT / count) for name, count in Counter(names).items()}
+    model = LogisticRegression(**_FIT, class_weight=weights)
     vectorizer = DictVectorizer()
     with threadpool_limits(1):  # on so small a problem, threads only wait for each other
-        model = LogisticRegression(**_FIT).fit(vectorizer.fit_transform(rows), names)
+        model.fit(vectorizer.fit_transform(rows), names)
     columns = model.coef_.T.round(4).tolist()
     return _Weights(
         names=model.classes_.tolist(),

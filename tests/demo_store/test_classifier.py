@@ -92,6 +92,8 @@ def test_a_question_outside_the_special_types_gets_a_general_one(question):
         ("Did Newton know what gravity was?", "commonsense-verify"),
         ("When Ivor Penn was a boy, would he have seen a tram?", "commonsense-verify"),
         ("Was Will Hay a comedian who flew planes?", "commonsense-verify"),
+        ("Debug logs are kept for how long?", "open"),
+        ("Did the U.S. Army ever use camels?", "commonsense-verify"),
         ("Напиши стихотворение о зиме", "long-form"),
     ],
 )

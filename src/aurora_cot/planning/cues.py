@@ -1,12 +1,34 @@
-"""What a question's wording shows about how best to answer it, whatever its type."""
+"""What is being asked.
+
+`Wording` holds what code can tell exactly, which the type classifier learns from. The functions
+below it steer the plan whatever the type, which may have been given.
+"""
 
 import re
+from functools import cached_property, lru_cache
 
 from aurora_cot.answers import offered_options, parse_choices
+from aurora_cot.text.languages import language_of
 from aurora_cot.text.numerals import in_digits
+from aurora_cot.text.sentences import sentences
+from aurora_cot.text.words import STOP_WORDS, words
+
+AUXILIARIES = frozenset(
+    """am are can could did do does had has have is may might must shall should was were will
+    would""".split()  # noqa: SIM905
+)
+WH_WORDS = frozenset({"who", "whom", "whose", "what", "when", "where", "which", "why", "how"})
 
 _EDGE = 1500  # what is asked stands near the start or the end, around any pasted material
 _POOL_WORDS, _POOL_NUMBERS = 40, 3
+
+_NUMBER = re.compile(r"(?<![\w.,])(?<![^\W\d]-)\d")  # not in a code such as X200 or XK-204
+_YEAR_OR_ORDINAL = re.compile(
+    r"(?<![$€£\d.,])\b(?:19|20)\d\d\b(?![.,]\d| [a-z]+s\b| ?[-+*/x] )|\b\d+(?:st|nd|rd|th|0s)\b"
+)
+_UNKNOWN = re.compile(r"\$[a-zA-Z]\$|(?<![a-zA-Z\\'’])[a-z](?:\^|\([a-z\d]\)| ?[+=] )")
+_NOTATION = re.compile(r"\\[a-z]{2}|\^|\$[a-z(-][^$]*\$|\$\d[^$ ]*\$|\b\d*[b-z] ?[=<>+] ?[-\d(a-z]")
+_EITHER = re.compile(r"(?i)(?<!\byes)(?<!\btrue) or (?!not\b|more\b|less\b)")
 
 _QUANTITY = re.compile(
     r"\b(?:how (?:many|much|long|far|old|fast)|calculate|compute|evaluate|solve|total|sum|product"
@@ -14,7 +36,6 @@ _QUANTITY = re.compile(
     r"|\d ?[+*/×÷^=] ?[-(\d]|\d - [-(\d]",
     re.IGNORECASE,
 )
-_UNKNOWN = re.compile(r"\$[a-zA-Z]\$|(?<![a-zA-Z\\'’])[a-z](?:\^|\([a-z\d]\)| ?[+=] )")
 # Work that a model does badly in its head, and a program does exactly.
 _MECHANICAL = re.compile(
     r"\b(?:sort|alphabeti[sz]e|reverse|count)\b[^.?]{0,60}\b(?:words?|letters?|list|numbers|these"
@@ -43,42 +64,76 @@ _MAKES_SOMETHING = re.compile(
     r"|^请?(?:帮我)?(?:写|翻译)",
     re.IGNORECASE,
 )
-_ENGLISH = re.compile(
-    r"the|is|are|were|of|and|how|what|who|when|where|which|why|to|it|for|with|does|did|this|that"
-    r"|you|can|if|from|by|not|many|much|have|find|than|there|would|could"
-)
+
+
+class Wording:
+    def __init__(self, question: str) -> None:
+        text = question.strip()
+        self.text = text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}\n{text[-_EDGE:]}"
+        self.sentences = sentences(self.text) or [self.text]
+        self.questions = [each for each in self.sentences if each.endswith(("?", "？"))]
+        self.asking = (self.questions or self.sentences)[-1]
+        """The sentence that asks."""
+        self.has_choices = bool(parse_choices(self.text)[1])
+        self.has_options = self.has_choices or bool(offered_options(self.text))
+        self.has_notation = bool(_NOTATION.search(self.text) or _UNKNOWN.search(self.text))
+        in_figures = in_digits(self.text, language_of(self.text))
+        self.numbers = len(_NUMBER.findall(in_figures))
+        self.operands = len(_NUMBER.findall(_YEAR_OR_ORDINAL.sub("", in_figures)))
+        self.operands += "twice" in in_figures
+        """The numbers that may be there to calculate with."""
+
+    @cached_property
+    def is_polar(self) -> bool:
+        """Whether it has the grammar of an English question that a yes or a no answers."""
+        asking = self.asking.lower().replace("can't", "can").replace("n't", "")
+        first, *later = (
+            [word[0] for word in words(clause)] or [""] for clause in re.split("[,:;] ", asking)
+        )
+        # Not so "The mill, built in 1820, is now owned by whom?"
+        goes_on = first[0] not in WH_WORDS - {"when"} and any(
+            clause[0] in AUXILIARIES and {"what", "which", "whom"}.isdisjoint(clause)
+            for clause in later
+        )
+        opens = first[0] in AUXILIARIES or asking.startswith("true or false")
+        return (opens or goes_on) and not _EITHER.search(asking)
+
+
+wording = lru_cache(maxsize=256)(Wording)
 
 
 def gives_operands(question: str) -> bool:
-    return _count_numbers(question) > 1
+    return wording(question).numbers > 1
 
 
 def is_calculation(question: str) -> bool:
     """Algebra is not one: the sandbox has no library for it."""
-    asked = _edges(question)
-    return bool(_QUANTITY.search(asked)) and not _UNKNOWN.search(asked) and gives_operands(question)
+    asked = wording(question)
+    return asked.numbers > 1 and bool(
+        _QUANTITY.search(asked.text) and not _UNKNOWN.search(asked.text)
+    )
 
 
 def is_mechanical(question: str) -> bool:
     """Sorting, counting, spans of days, long sums and the like."""
-    return bool(_MECHANICAL.search(_edges(question)))
+    return bool(_MECHANICAL.search(wording(question).text))
 
 
 def is_involved(question: str) -> bool:
     """Whether it needs more than the sentence or two of reasoning that a built-in pool shows."""
     if len(question.split()) > _POOL_WORDS or _MANY_STEPS.search(question):
         return True
-    return _count_numbers(question) > _POOL_NUMBERS
+    return wording(question).numbers > _POOL_NUMBERS
 
 
 def carries_context(question: str) -> bool:
     """Whether it holds the text that it asks about, such as a pasted email or a ticket to label."""
     stem, choices = parse_choices(question)
-    pasted = len(stem) > 80 and (stem.strip().count("\n") > 1 or len(stem) > 600)
     if not choices and offered_options(question):
         # "Which is older: Rome or Athens?" has options, but nothing to put them on.
-        return not _ONE_QUESTION.fullmatch(stem.strip())
-    return bool(pasted or _POINTS_AT_TEXT.search(_edges(stem)))
+        return not _ONE_QUESTION.fullmatch(stem)
+    is_pasted = len(stem) > 600 or (len(stem) > 80 and stem.count("\n") > 1)
+    return is_pasted or bool(_POINTS_AT_TEXT.search(stem))
 
 
 def holds_its_text(question: str) -> bool:
@@ -88,36 +143,32 @@ def holds_its_text(question: str) -> bool:
 
 def sets_a_scene(question: str) -> bool:
     """One remark and a question, as "I am ill. Whom do I call?": too little to be a puzzle."""
-    *remarks, asked = re.split(r"(?<=[.!])\s+", question.strip())
+    asked = wording(question)
+    *remarks, last = asked.sentences
     premises = sum(len(remark.split()) > 2 for remark in remarks)
     to_work_on = (
         is_involved(question)
         or is_mechanical(question)
         or _UNKNOWN.search(question)
-        or _count_numbers(question) + bool(_QUANTITY.search(asked)) > 1
+        or asked.numbers + bool(_QUANTITY.search(last)) > 1
     )
-    return bool(remarks) and premises <= 1 and asked.endswith("?") and not to_work_on
+    return bool(remarks) and premises <= 1 and last.endswith("?") and not to_work_on
 
 
 def asks_to_make(question: str) -> bool:
     """A poem, a translation or a program is in no source."""
     # "Debug logs are kept for how long?" opens like an order, but ends as a question.
-    order = _MAKES_SOMETHING.search(_edges(question))
+    order = _MAKES_SOMETHING.search(wording(question).text)
     return order is not None and ("you" in order[0].lower() or not question.rstrip().endswith("?"))
 
 
 def is_foreign(question: str) -> bool:
     """Whether it seems not to be in English. Erring costs only a sentence more of prompt."""
-    words = re.findall(r"[^\W\d_]{2,}", re.sub(r"\\[a-z]+", " ", _edges(question).lower()))
-    english = sum(bool(_ENGLISH.fullmatch(word)) for word in words)
-    accented = any(not word.isascii() for word in words)
-    return (accented or len(words) > 5) and english <= 0.04 * len(words)
-
-
-def _count_numbers(question: str) -> int:
-    """Those in codes such as X200 or XK-204 do not count."""
-    return len(re.findall(r"(?<![\w.,])(?<![^\W\d]-)\d", in_digits(question)))
-
-
-def _edges(text: str) -> str:
-    return text if len(text) <= 2 * _EDGE else f"{text[:_EDGE]}\n{text[-_EDGE:]}"
+    text = wording(question).text.lower()
+    said = re.findall(r"(?<![\\\w])[^\W\d_]{2,}", text)
+    # Most of the shortest words are other languages' too.
+    english = sum(
+        word in STOP_WORDS and (len(word) > 2 or word in ("is", "of", "to")) for word in said
+    )
+    shows_a_language = len(said) > 5 or not "".join(said).isascii()
+    return shows_a_language and (english <= 0.04 * len(said) or language_of(text) == "de")
