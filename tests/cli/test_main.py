@@ -1,7 +1,11 @@
+import inspect
 import os
+import pkgutil
 import subprocess
 import sys
+from itertools import chain
 
+import click
 import pytest
 
 from aurora_cot.cli import main
@@ -23,6 +27,23 @@ def test_help_imports_nothing_heavy():
     assert "--question-column" in outcome.stdout
     heavy = {"langchain_core", "langgraph", "numpy", "pydantic", "rich", "torch"}
     assert not heavy & set(outcome.stderr.split())
+
+
+def leaves(command):
+    is_group = isinstance(command, click.Group)
+    return [*chain(*map(leaves, command.commands.values()))] if is_group else [command]
+
+
+@pytest.mark.parametrize("command", leaves(main), ids=lambda command: command.name)
+def test_a_command_names_a_function_that_takes_its_flags(command, monkeypatch):
+    resolve, bound = pkgutil.resolve_name, []
+
+    def signature_of(name):
+        return lambda **given: bound.append(inspect.signature(resolve(name)).bind(**given))
+
+    monkeypatch.setattr(pkgutil, "resolve_name", signature_of)
+    command.callback(**{flag.name: None for flag in command.params})
+    assert bound
 
 
 def test_the_version_is_the_package_s():
