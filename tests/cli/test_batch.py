@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from aurora_cot.batch.journal import Journal, journal_path
-from aurora_cot.batch.run import read_output
+from aurora_cot.batch.lines import read_output
 from aurora_cot.cli import main
 from benchmarks.batch_kills import CONCURRENCY, kill_and_resume
 from benchmarks.batch_setup import add_up, batch_arguments, batch_command, row_of, write_sums

@@ -12,7 +12,8 @@ from pydantic import BaseModel
 
 from aurora_cot.answers.formats import NAMES
 from aurora_cot.batch.journal import journal_path
-from aurora_cot.batch.run import Summary, read_output
+from aurora_cot.batch.lines import read_output
+from aurora_cot.batch.run import Summary
 from aurora_cot.core.errors import AuroraError, InputError
 from aurora_cot.evaluation.examples import Example
 from aurora_cot.evaluation.methods import file_stem
