@@ -50,21 +50,19 @@ def test_a_string_with_markdown_headings_keeps_them_as_places():
     assert [passage.location for passage in passages] == ["Rules 2022", "Rules 2025"]
 
 
-def test_a_json_record_has_its_path_and_says_what_it_belongs_to():
+def test_a_json_record_says_what_it_belongs_to():
     order = {"order": "A1", "items": [{"sku": "oar", "gift": False}], "holds": [], "tags": [1, 2]}
 
-    assert [(b.kind, b.path, b.text) for b in blocks_of(json.dumps(order))] == [
-        ("record", "", "order: A1; holds: none (empty); tags: 1, 2."),
-        ("record", "items[0]", "order: A1; items; sku: oar; gift: false."),
+    assert [(b.kind, b.text) for b in blocks_of(json.dumps(order))] == [
+        ("record", "order: A1; holds: none (empty); tags: 1, 2."),
+        ("record", "order: A1; items; sku: oar; gift: false."),
     ]
 
 
 def test_json_lines_are_records_and_numbers_stay_as_written():
     blocks = read_document("a.jsonl", b'{"version": 1.10}\n{"version": null}\n').blocks
 
-    assert [(b.path, b.cells) for b in blocks] == [
-        *(("[0]", (("version", "1.10"),)), ("[1]", (("version", "null"),))),
-    ]
+    assert [b.cells for b in blocks] == [(("version", "1.10"),), (("version", "null"),)]
 
 
 def test_a_string_that_only_opens_like_json_is_text():

@@ -107,7 +107,7 @@ def test_each_passage_of_a_wide_row_has_the_caption_and_the_rows_name():
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.csv", f"{'n' * 99_000},b\n" + "1,2\n" * 200, "over 10 MB"),
+        ("a.csv", f"{'n' * 99_000},b\n" + "1,2\n" * 200, "over the limit of 10 MB"),
         (
             "a.html",
             "<table>" + "<tr><td rowspan=999 colspan=99>x" * 300,

@@ -18,8 +18,6 @@ class Block(NamedTuple):
     """What introduces an item or a row: "Not allowed:", a caption, the item that it is under."""
     cells: tuple[tuple[str, str], ...] = ()
     """The names and values of a row or a record. A column with no header has no name."""
-    path: str = ""
-    """Where a record is in its JSON, as `plans[1]`."""
     notes: tuple[tuple[str, str], ...] = ()
     """The label and text of each footnote, to which the text refers as "[note 1]"."""
     heading: str = ""
@@ -45,6 +43,10 @@ class Block(NamedTuple):
         """With its lead and its footnotes, so that it reads rightly alone."""
         notes = (f"Note {label}: {text}" for label, text in self.notes)
         return "\n".join(filter(None, [self.lead, self.text, *notes]))
+
+
+BREAK = Block("", "row")
+"""Keeps the line before it from being taken for the lead of a list after it."""
 
 
 class Contents(NamedTuple):

@@ -15,9 +15,9 @@ class Unreadable(Exception):
     """Why a file cannot be read, worded to follow its name."""
 
 
-def check_size(size: int, largest: int) -> None:
+def check_size(size: int, largest: int, what: str = "it is") -> None:
     if size > largest:
-        raise Unreadable(f"it is over the limit of {largest / 1e6:g} MB; split it")
+        raise Unreadable(f"{what} over the limit of {largest / 1e6:g} MB; split it")
 
 
 def check_count(count: int, most: int, things: str) -> None:
@@ -26,10 +26,7 @@ def check_count(count: int, most: int, things: str) -> None:
 
 
 def check_text(characters: int) -> None:
-    if characters > LARGEST_TEXT:
-        raise Unreadable(
-            f"its text, with each table value named, is over {LARGEST_TEXT / 1e6:g} MB; split it"
-        )
+    check_size(characters, LARGEST_TEXT, "its text, with each table value named, is")
 
 
 def check_blocks(count: int) -> None:
@@ -51,8 +48,7 @@ def check_markup(markup: bytes) -> None:
 def check_unpacked(content: bytes, largest: int) -> None:
     """An Office file is a zip of XML, which may unpack to a thousand times its size."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > largest:
-            raise Unreadable(f"it unpacks to over the limit of {largest / 1e6:g} MB; split it")
+        check_size(sum(part.file_size for part in archive.infolist()), largest, "it unpacks to")
 
 
 def xml_in(content: bytes) -> bytes:

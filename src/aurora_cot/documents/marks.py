@@ -50,9 +50,8 @@ def blocks_in(text: str) -> list[Block]:
         if is_prose:
             blocks.append(Block("\n".join(group)))
         else:
-            blocks += [
-                Block(n.lstrip(ITEM), "item", n.count(ITEM)) for n in group if n.strip(ITEM + "- ")
-            ]
+            items = (line for line in group if line.strip(ITEM + "- "))
+            blocks += [Block(item.lstrip(ITEM), "item", item.count(ITEM)) for item in items]
     return blocks
 
 
@@ -102,17 +101,15 @@ def _answered(text: str) -> str:
     boxes, labels, closing = rest[::2], rest[1::2], ""
     if opening.strip() and not labels[-1].strip(" ."):  # the labels stand before their boxes
         opening, labels, closing = "", [opening, *labels[:-1]], labels[-1].strip()
-    answers = [
-        _answer(box == TICKED, label.strip()) for box, label in zip(boxes, labels, strict=True)
-    ]
+    answers = map(_answer, boxes, map(str.strip, labels))
     return f"{opening.strip()} {'; '.join(answers)}{closing}".strip()
 
 
-def _answer(ticked: bool, text: str) -> str:
+def _answer(box: str, text: str) -> str:
     end = _LABEL_END.search(text)
     label = text[: end.start()] if end else text
     rest = text[len(label) :].lstrip(",; ")
-    word, state = ("yes", "(ticked)") if ticked else ("no", "(not ticked)")
+    word, state = ("yes", "(ticked)") if box == TICKED else ("no", "(not ticked)")
     if label.replace("? ", ": ").rpartition(": ")[2].lower() in ("yes", "no"):
         return f"{label} {state}{rest}"
     if _STATEMENT.search(label) and not label.endswith(":"):
@@ -125,13 +122,13 @@ def _answer(ticked: bool, text: str) -> str:
 
 def _struck_out(found: re.Match[str]) -> str:
     """Each sentence says so itself, since a passage may end after any of them."""
-    parts = [part.strip() for part in pieces(found[1]) if part.strip()]
-    marked = [
-        f"[struck out: {part.removesuffix('.')}]" + "." * part.endswith(".") for part in parts
-    ]
-    return (
-        " " + " ".join(marked) + " " * (found.string[found.end() : found.end() + 1] not in ".,;:")
-    )
+    parts = filter(None, map(str.strip, pieces(found[1])))
+    text = " ".join(f"[struck out: {p.removesuffix('.')}]" + "." * p.endswith(".") for p in parts)
+    return f" {text}" if _following(found) in ".,;:" else f" {text} "
+
+
+def _following(found: re.Match[str]) -> str:
+    return found.string[found.end() : found.end() + 1]
 
 
 def _subscript(found: re.Match[str]) -> str:
@@ -149,7 +146,7 @@ def _superscript(found: re.Match[str]) -> str:
     opens_line = not bare(found.string[max(found.start() - 2, 0) : found.start()].split("\n")[-1])
     if opens_line:
         return f"[{text}] "
-    return "^" + _grouped(text) + " " * found.string[found.end() : found.end() + 1].isdigit()
+    return "^" + _grouped(text) + " " * _following(found).isdigit()
 
 
 def _grouped(text: str) -> str:

@@ -43,11 +43,8 @@ def _runs(blocks: list[Block], words: int) -> Iterator[list[Block]]:
     size = 0.0
     for block in blocks:
         whole = length(block.text) <= words
-        if (
-            block.kind == "item"
-            and length(block.text) > _CLAUSE_WORDS
-            and sentences(block.text)[2:]
-        ):
+        is_long = length(block.text) > _CLAUSE_WORDS
+        if block.kind == "item" and is_long and sentences(block.text)[2:]:
             block = block._replace(kind="paragraph", lead="")  # such a clause stands by itself
         for text in [block.text] if whole else split(block.text, words):
             # A short paragraph, such as a question in a FAQ, belongs with the next.
@@ -67,6 +64,4 @@ def _joined(run: list[Block]) -> Block:
     text = "\n".join([*leads, *(block.text for block in run)])
     notes = dict.fromkeys(n for block in run for n in block.notes if f"[note {n[0]}]" in block.text)
     whole = Block(text, notes=tuple(notes)).in_full
-    return Block(
-        whole, heading=first.heading, page=first.page, slide=first.slide, sheet=first.sheet
-    )
+    return first._replace(text=whole, kind="paragraph", level=0, lead="", cells=(), notes=())

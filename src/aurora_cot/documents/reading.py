@@ -82,9 +82,8 @@ def blocks_of(text: str, suffix: str | None = None) -> list[Block]:
         suffix = ".html"
     for tried in filter(None, [suffix, _MARKDOWN.search(text) and ".md"]):
         with suppress(limits.Unreadable):
-            return placed(
-                parse(format_of(f"text{tried}"), printable(text).encode("utf-8-sig")).blocks
-            )
+            content = printable(text).encode("utf-8-sig")
+            return placed(parse(format_of(f"text{tried}"), content).blocks)
     return placed(plain_blocks(text))
 
 
@@ -101,11 +100,8 @@ def briefly(stated: Mapping[str, object]) -> dict[str, str]:
 
 def cited(piece: Block) -> dict[str, Any]:
     """What a passage says of itself."""
-    return {
-        "text": piece.text,
-        **piece.place,
-        **({"location": piece.location} if piece.place else {}),
-    }
+    location = {"location": piece.location} if piece.place else {}
+    return {"text": piece.text, **piece.place, **location}
 
 
 def passages_from(

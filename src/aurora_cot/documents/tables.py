@@ -32,6 +32,21 @@ class Cell:
 Row = list[Cell]
 
 
+def unfolded(rows: list[list[tuple[Cell, int, int]]]) -> list[Row]:
+    """Each cell comes with how many columns and rows it covers, and takes the next free place."""
+    grid: list[dict[int, Cell]] = [{} for _ in rows]
+    covered = 0
+    for top, row in enumerate(rows):
+        left = 0
+        for cell, width, height in row:
+            while left in grid[top]:
+                left += 1
+            for reached in grid[top : top + height]:
+                check_cells(covered := covered + width)
+                reached.update(dict.fromkeys(range(left, left + width), cell))
+    return [[row.get(at) or Cell() for at in range(max(row, default=-1) + 1)] for row in grid]
+
+
 def table_blocks(table: list[Row]) -> list[Block]:
     """Its caption, which may be empty, and then its rows."""
     rows = _trimmed(table)
@@ -142,9 +157,8 @@ def _goes_on(above: Row, row: Row, below: Row) -> bool:
     """Whether a row under a header row belongs to the header too."""
     if _is_label(row):
         return False
-    spans = any(
-        a is b and c is not d for (a, b), (c, d) in zip(pairwise(above), pairwise(row), strict=True)
-    )
+    neighbours = zip(pairwise(above), pairwise(row), strict=True)
+    spans = any(a is b and c is not d for (a, b), (c, d) in neighbours)
     gaps = any(c.text and not a.text for a, c in zip(above[1:], row[1:], strict=True))
     if spans and (row[0] is above[0] or is_marked(row)):
         return True

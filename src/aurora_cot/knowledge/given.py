@@ -73,19 +73,14 @@ def _cited_as(document: Document, fallback: str) -> Passage:
     metadata = document.metadata
     source = _first(document, "source", "url") or fallback
     title = _first(document, "title") or PureWindowsPath(source).name or source
-    places = {
-        key: metadata[key] for key, kind in _PLACES.items() if type(metadata.get(key)) is kind
-    }
+    places = {key: metadata[key] for key in _PLACES if type(metadata.get(key)) is _PLACES[key]}
     # LangChain's PDF loaders count pages from 0, and say how many there are.
     counted = "location" not in metadata and metadata.keys() & {"total_pages", "page_label"}
     if "page" in places and (counted or not places["page"]):
         places["page"] += 1
     passage = cast(Passage, {"text": "", "title": title, "source": source, "own": True, **places})
-    page = (
-        _first(document, "page_label", "page_number")
-        or places.get("page")
-        or _first(document, "page")
-    )
+    label = _first(document, "page_label", "page_number")
+    page = label or places.get("page") or _first(document, "page")
     if location := _first(document, "location") or (page and f"page {page}"):
         passage["location"] = location
     if identifier := document.id or _first(document, "id"):

@@ -27,19 +27,18 @@ class Retriever:
     async def search(self, query: Query) -> Haul:
         try:
             async with asyncio.timeout(DEADLINE):
-                if caller_is_blocking():
-                    found = await in_thread(
-                        lambda: self._runnable.invoke(query.question, query.config)
-                    )
-                else:
-                    found = await self._runnable.ainvoke(query.question, query.config)
+                found = await self._ask(query)
         except TimeoutError:
             raise SourceFailed(f"it did not answer in time (at most {DEADLINE:g} s)") from None
-        if not isinstance(found, list | tuple) or not all(
-            isinstance(item, Document | str) for item in found
-        ):
+        is_list = isinstance(found, list | tuple)
+        if not (is_list and all(isinstance(item, Document | str) for item in found)):
             raise SourceFailed("it must return a list of Documents")
         return Haul(await in_thread(lambda: [c for item in found for c in self._candidates(item)]))
+
+    async def _ask(self, query: Query) -> Any:
+        if caller_is_blocking():
+            return await in_thread(lambda: self._runnable.invoke(query.question, query.config))
+        return await self._runnable.ainvoke(query.question, query.config)
 
     def _candidates(self, item: Document | str) -> Iterator[Candidate]:
         document = Document(item) if isinstance(item, str) else item

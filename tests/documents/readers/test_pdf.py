@@ -82,6 +82,22 @@ def test_another_table_at_the_top_of_the_next_page_keeps_its_own_names():
     assert read(table(600, first), table(150, second))[1] == "Van: A; Fuel: oil; Seats: 3."
 
 
+def test_a_label_within_an_unruled_table_does_not_end_it():
+    header = [("", "Sales", "Sales"), ("", "2027", "2026")]
+    page = table(200, [*header, ("Drinks:", "", ""), ("Tea", "5", "4")], height=20)
+
+    assert read(page) == ["Drinks; Tea; Sales, 2027: 5; Sales, 2026: 4."]
+
+
+def test_a_name_that_runs_into_the_next_column_hides_no_value():
+    rows = [HEADER, ("", "", "$9"), *[("Rope", "For towing boats", "$3")] * 6]
+    long = text(55, 232, "Anchor with forty metres of chain") + text(283, 232, "Sea")
+
+    found = read(table(200, rows, height=20) + long)
+
+    assert found[0] == "Item: Anchor with forty metres of chain; Use: Sea; Price: $9."
+
+
 def test_rows_with_no_rule_between_them_are_parted():
     rows = [("Size", "Model", "Score"), ("Big", "Old\nNew", "0.5\n0.7")]
 

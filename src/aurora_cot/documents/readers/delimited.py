@@ -52,10 +52,8 @@ def split_lines(text: str, delimiter: str) -> Iterator[Line]:
             lines.seek(start)
             line = lines.readline().rstrip("\n")
             paired = line.count('"') % 2 == 0 and len(line) < csv.field_size_limit()
-            cells = (
-                next(csv.reader([line], delimiter=delimiter)) if paired else line.split(delimiter)
-            )
-            found = Line(number, cells, str(error))
+            leniently = csv.reader([line], delimiter=delimiter)
+            found = Line(number, next(leniently) if paired else line.split(delimiter), str(error))
         yield found
         number += text.count("\n", start, lines.tell())
         start = lines.tell()

@@ -52,18 +52,14 @@ def _check_merged(content: bytes) -> None:
     check_cells(sum(size["rows"] * size["columns"] for size in sizes))
 
 
-def _cells(sheet: Any) -> dict[tuple[int, int], Any]:
-    """The public ways to a sheet's cells make one for every empty place up to the farthest."""
-    return dict(sheet._cells)
-
-
 def _grid(sheet: Any) -> list[Row]:
     hidden_rows, hidden_columns = _hidden(sheet)
     rows: dict[int, dict[int, Cell]] = defaultdict(dict)
     # A table's style or a conditional format may paint a cell that has no fill of its own.
     painted = [span for rule in sheet.conditional_formatting for span in rule.sqref.ranges]
     painted += [CellRange(table.ref) for table in sheet.tables.values()]
-    for (row, column), cell in _cells(sheet).items():
+    # The public ways to a sheet's cells make one for every empty place up to the farthest.
+    for (row, column), cell in sheet._cells.items():
         if cell.value is not None and (text := _text(cell, painted)).strip():
             rows[row][column] = Cell(text, bool(cell.font and cell.font.b))
     for merged in sheet.merged_cells.ranges:
@@ -102,18 +98,16 @@ def _text(cell: Any, painted: list[Any]) -> str:
     for run in cell.value if rich else [shown(cell.value, cell.number_format)]:
         words, font = (run.text, run.font) if isinstance(run, TextBlock) else (run, cell.font)
         if not _is_unseen(font, cell, painted):
-            text += marks.styled(
-                words, rise=_RISES.get(font.vertAlign, 0), struck=bool(font.strike)
-            )
+            text += marks.styled(words, rise=_RISES.get(font.vertAlign, 0), struck=font.strike)
     return unescaped(text + (f" [comment: {cell.comment.text.strip()}]" if cell.comment else ""))
 
 
 def _is_unseen(font: Any, cell: Any, painted: list[Any]) -> bool:
     fill = cell.fill
     behind: Colour = colours.WHITE if fill.fill_type in (None, "none") else None
-    alike = fill.fill_type == "solid" and font.color == fill.fgColor
+    alike = False
     if fill.fill_type == "solid":
-        behind = _colour(fill.fgColor)
+        alike, behind = font.color == fill.fgColor, _colour(fill.fgColor)
     if alike or colours.blends_in(_colour(font.color), behind):
         return not any(cell.coordinate in span for span in painted)
     return bool(font.sz and font.sz < colours.SMALLEST_TYPE)
@@ -134,7 +128,7 @@ def _uncalculated(content: bytes, sheets: list[Any]) -> str:
     """A program that writes formulas often leaves their values for Excel to work out."""
     formulas = cache(lambda: open_book(content, read_only=True))
     for sheet in sheets:
-        empty = {at for at, c in _cells(sheet).items() if c.value is None and c.data_type == "n"}
+        empty = {at for at, c in sheet._cells.items() if c.value is None and c.data_type == "n"}
         rows = formulas()[sheet.title].iter_rows() if empty else []
         for cell in (cell for row in rows for cell in row if cell.data_type == "f"):
             if (cell.row, cell.column) in empty:

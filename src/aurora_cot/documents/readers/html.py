@@ -1,7 +1,7 @@
 """HTML as a browser shows it. Markdown and emails are read through it too."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 
 from selectolax.lexbor import LexborHTMLParser
@@ -9,11 +9,11 @@ from selectolax.lexbor import LexborNode as Node
 
 from aurora_cot.documents import marks
 from aurora_cot.documents.blocks import Block, Contents
-from aurora_cot.documents.counting import numeral
 from aurora_cot.documents.decoding import decode
-from aurora_cot.documents.limits import check_cells, check_markup
+from aurora_cot.documents.limits import check_markup
+from aurora_cot.documents.readers.counting import numeral
 from aurora_cot.documents.readers.css import Look, Stylesheet
-from aurora_cot.documents.tables import Cell, Row, filled, is_marked, table_blocks
+from aurora_cot.documents.tables import Cell, Row, filled, is_marked, table_blocks, unfolded
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _LINES = {"br", "dd", "dt", "legend", "summary", "td", "th", "tr", "button"}
@@ -35,38 +35,34 @@ def read_html(content: bytes) -> Contents:
 def html_contents(html: str) -> Contents:
     check_markup(html.encode(errors="replace"))
     tree = LexborHTMLParser(html)
-    blocks: list[Block] = []
-    for is_text, pieces in groupby(_Page(tree).walk(tree.root), key=lambda p: isinstance(p, str)):
+    styles, blocks = Stylesheet(tree), []
+    assert tree.root  # a parser makes one for any text
+    shown = _Page(tree, styles).walk(tree.root, styles.look(tree.root, styles.page))
+    for is_text, pieces in groupby(shown, key=lambda piece: isinstance(piece, str)):
         if is_text:
-            blocks += marks.blocks_in(_tidy(list(map(str, pieces))))
+            blocks += marks.blocks_in(_tidy(map(str, pieces)))
         else:
             blocks += [piece for piece in pieces if isinstance(piece, Block)]
     title = tree.css_first("head > title")
     return Contents(blocks, about={"document_title": title.text()} if title else {})
 
 
-def _tidy(pieces: list[str]) -> str:
+def _tidy(pieces: Iterable[str]) -> str:
     """An item's text stays on the line of its number, though it be a paragraph of its own."""
     return "".join(part.lstrip() for part in "".join(pieces).split(_AFTER_NUMBER))
 
 
 class _Page:
-    def __init__(self, tree: LexborHTMLParser) -> None:
-        self._styles = Stylesheet(tree)
+    def __init__(self, tree: LexborHTMLParser, styles: Stylesheet) -> None:
+        self._styles = styles
         self._numbers: dict[int, str] = {}
-        self._targets = {
-            node.attrs.get("id") or node.attrs.get("name"): node
-            for node in tree.css("[id],a[name]")
-        }
+        self._targets = {_anchor(node): node for node in tree.css("[id],a[name]")}
         self._notes: dict[int, str] = {}
-        self._references: set[str] = set()
+        self._references: set[str | None] = set()
 
-    def walk(self, root: Node | None, look: Look | None = None) -> Iterator[str | Block]:
+    def walk(self, root: Node, look: Look) -> Iterator[str | Block]:
         """What is within a node, in reading order. Not recursive, since tags nest without limit."""
-        pending: list[tuple[Node | str, Look]] = []
-        if root:
-            look = look or self._styles.look(root, self._styles.page)
-            pending += [(child, look) for child in reversed(_children(root))]
+        pending: list[tuple[Node | str, Look]] = [(n, look) for n in reversed(_children(root))]
         while pending:
             node, look = pending.pop()
             if isinstance(node, str):
@@ -74,9 +70,8 @@ class _Page:
             elif node.is_text_node:
                 text = node.text_content or ""
                 text = text if look.preformatted else text.replace("\n", " ")
-                yield (
-                    marks.styled(text, rise=look.rise, struck=look.struck) if look.legible else " "
-                )
+                text = text if look.legible else " "
+                yield marks.styled(text, rise=look.rise, struck=look.struck)
             elif node.is_element_node and not (look := self._styles.look(node, look)).hidden:
                 if (whole := self._whole(node, look)) is not None:
                     yield from [whole] if isinstance(whole, str) else whole
@@ -126,7 +121,7 @@ class _Page:
 
     def _line(self, node: Node, look: Look) -> str:
         pieces = (p if isinstance(p, str) else f" {p.text} " for p in self.walk(node, look))
-        return marks.in_one_line(marks.blocks_in(_tidy(list(pieces))))
+        return marks.in_one_line(marks.blocks_in(_tidy(pieces)))
 
     def _number(self, items: Node) -> None:
         listed = [item for item in items.iter() if item.tag == "li"]
@@ -154,7 +149,7 @@ class _Page:
         self._notes[note.mem_id] = label[1]
         for holder in link, link.parent:
             if holder and holder.tag in ("a", "sup"):
-                self._references.add(holder.attrs.get("id") or holder.attrs.get("name") or "#")
+                self._references.add(_anchor(holder))
         return marks.styled(f"[{label[1]}]", rise=1)
 
     def _table(self, table: Node, look: Look) -> list[Block] | None:
@@ -170,30 +165,26 @@ class _Page:
         return table_blocks([[Cell(line.rstrip("."))] for line in caption] + self._grid(rows, look))
 
     def _grid(self, rows: list[Node], outer: Look) -> list[Row]:
-        looks = (self._styles.look(r, self._styles.look(r.parent or r, outer)) for r in rows)
-        shown = [(row, look) for row, look in zip(rows, looks, strict=True) if not look.hidden]
-        grid: list[dict[int, Cell]] = [{} for _ in shown]
-        covered = 0
-        for top, (row, row_look) in enumerate(shown):
-            column = 0
-            for node in row.iter():
-                if (
-                    node.tag not in ("td", "th")
-                    or (look := self._styles.look(node, row_look)).hidden
-                ):
-                    continue
-                while column in grid[top]:
-                    column += 1
-                cell = Cell(self._line(node, look), _is_header(node))
-                width = min(max(_integer(node, "colspan", 1), 1), _WIDEST_SPAN)
-                for reached in grid[top : top + max(_integer(node, "rowspan", 1), 1)]:
-                    check_cells(covered := covered + width)
-                    reached.update(dict.fromkeys(range(column, column + width), cell))
-        return [[row.get(at) or Cell() for at in range(max(row, default=-1) + 1)] for row in grid]
+        grid = []
+        for row in rows:
+            row_look = self._styles.look(row, self._styles.look(row.parent or row, outer))
+            cells = (node for node in row.iter() if node.tag in ("td", "th"))
+            looks = ((node, self._styles.look(node, row_look)) for node in cells)
+            if not row_look.hidden:
+                grid.append([self._cell(node, look) for node, look in looks if not look.hidden])
+        return unfolded(grid)
+
+    def _cell(self, node: Node, look: Look) -> tuple[Cell, int, int]:
+        width, height = (max(_integer(node, span, 1), 1) for span in ("colspan", "rowspan"))
+        return Cell(self._line(node, look), _is_header(node)), min(width, _WIDEST_SPAN), height
 
 
 def _children(node: Node) -> list[Node]:
     return list(node.iter(include_text=True))
+
+
+def _anchor(node: Node) -> str | None:
+    return node.attrs.get("id") or node.attrs.get("name")
 
 
 def _marks(row: Node) -> Row:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from aurora_cot.core.errors import MissingExtra
-from aurora_cot.documents.blocks import Block, Contents
+from aurora_cot.documents.blocks import BREAK, Block, Contents
 from aurora_cot.documents.decoding import decode
 from aurora_cot.documents.formats import format_of, parse
 from aurora_cot.documents.limits import Unreadable, check_text
@@ -33,7 +33,7 @@ def read_email(content: bytes) -> Contents:
             found, problem = [], str(error).rstrip(".")
         if name and found:
             blocks.append(Block(f"Attachment {name}", "heading", _ABOVE_ALL_HEADINGS))
-        blocks += [Block("", "row"), *found]
+        blocks += [BREAK, *found]
         problems += [f"in {name or 'its body'}, {problem}"] * bool(problem)
         check_text(size := size + sum(len(block.text) for block in found))
     about = {name.lower(): value for name, value in stated.items()}

@@ -6,7 +6,7 @@ from collections import defaultdict
 from markdown_it import MarkdownIt
 
 from aurora_cot.documents import marks
-from aurora_cot.documents.blocks import Block, Contents
+from aurora_cot.documents.blocks import BREAK, Block, Contents
 from aurora_cot.documents.decoding import decode
 from aurora_cot.documents.readers.html import html_contents
 from aurora_cot.documents.readers.plain import lines_of
@@ -33,9 +33,7 @@ def read_markdown(content: bytes) -> Contents:
     for opening in "<li>", "<li>\n<p>":
         for box, mark in ("[ ] ", marks.UNTICKED), ("[x] ", marks.TICKED), ("[X] ", marks.TICKED):
             page = page.replace(opening + box, f"{opening}{mark} ")
-    return Contents(
-        [Block(front), Block("", "row"), *html_contents(page).blocks], "", _stated(front)
-    )
+    return Contents([Block(front), BREAK, *html_contents(page).blocks], about=_stated(front))
 
 
 def _stated(front_matter: str) -> dict[str, str]:

@@ -51,9 +51,7 @@ def _number(value: float, pattern: str) -> str:
         return general
     chosen = 1 if value < 0 and sections[1:] else 2 if value == 0 and sections[2:] else 0
     tokens = sections[chosen]
-    places = [
-        at for at, token in enumerate(tokens) if token.removeprefix(".").startswith(("#", "0", "?"))
-    ]
+    places = [at for at, token in enumerate(tokens) if token.lstrip(".")[:1] in ("#", "0", "?")]
     pieces = [_literal(token, general.lstrip("-")) for token in tokens]
     number = Decimal(general).copy_abs() * 100 ** tokens.count("%")
     if len(places) == 1:

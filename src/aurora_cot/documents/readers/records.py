@@ -18,7 +18,7 @@ _AS_WRITTEN = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=st
 def read_json(content: bytes) -> Contents:
     values = list(json_values(without_debris(decode(content)), _AS_WRITTEN))
     blocks, size = [], 0
-    for block in _records(values[0] if len(values) == 1 else values, "", []):
+    for block in _records(values[0] if len(values) == 1 else values, []):
         blocks.append(block)
         check_blocks(len(blocks))
         check_text(size := size + len(block.text))
@@ -35,30 +35,27 @@ def json_values(text: str, decoder: json.JSONDecoder) -> Iterator[Any]:
         try:
             value, at = decoder.raw_decode(text, at)
         except json.JSONDecodeError as error:
-            raise Unreadable(
-                f"line {error.lineno} is not valid JSON ({error.msg}); mend it"
-            ) from error
+            cause = f"line {error.lineno} is not valid JSON ({error.msg}); mend it"
+            raise Unreadable(cause) from error
         yield value
 
 
-def _records(value: Any, path: str, context: list[str]) -> Iterator[Block]:
+def _records(value: Any, context: list[str]) -> Iterator[Block]:
     """`context` has the keys that lead here, and the first values of each record on the way."""
     if isinstance(value, list) and not _is_plain(value):
-        for index, item in enumerate(value):
-            yield from _records(item, f"{path}[{index}]", context)
+        for item in value:
+            yield from _records(item, context)
         return
     fields = value if isinstance(value, dict) else {"": value}
     cells = [(key, _shown(inner)) for key, inner in fields.items() if _is_plain(inner)]
     if cells:
         for block in row_blocks(cells, "; ".join(context[-_DEEPEST_CONTEXT:])):
-            yield block._replace(kind="record", path=path)
-    texts = [
-        f"{key}: {_shown(text)}" for key, text in fields.items() if isinstance(text, str) and text
-    ]
+            yield block._replace(kind="record")
+    texts = [f"{key}: {text}" for key, text in cells if fields[key] and type(fields[key]) is str]
     name = [text for text in texts if len(text) <= _LONGEST_NAME][:2]
     for key, inner in fields.items():
         if not _is_plain(inner):
-            yield from _records(inner, f"{path}.{key}" if path else key, [*context, *name, key])
+            yield from _records(inner, [*context, *name, key])
 
 
 def _is_plain(value: Any) -> bool:

@@ -15,13 +15,13 @@ from pptx.util import Inches
 
 from aurora_cot.documents import marks
 from aurora_cot.documents.blocks import Block, Contents
-from aurora_cot.documents.counting import numeral
 from aurora_cot.documents.limits import some_of
 from aurora_cot.documents.readers import colours
+from aurora_cot.documents.readers.counting import numeral
 from aurora_cot.documents.readers.number_formats import shown
 from aurora_cot.documents.readers.office import equation, name_of, settle_alternatives
 from aurora_cot.documents.readers.symbols import as_drawn
-from aurora_cot.documents.tables import Cell, table_blocks
+from aurora_cot.documents.tables import Cell, table_blocks, unfolded
 
 _SAME_LEVEL = Inches(0.4)
 _PAINTS = (
@@ -41,10 +41,8 @@ def read_slides(content: bytes) -> Contents:
         _remove_unseen(slide, deck)
         title = slide.shapes.title
         heading = "" if title is None else marks.in_one_line(_shape_blocks(title))
-        found = [Block(heading, "heading")]
-        found += [
-            b for shape in _in_order(slide.shapes) if shape != title for b in _shape_blocks(shape)
-        ]
+        others = [shape for shape in _in_order(slide.shapes) if shape != title]
+        found = [Block(heading, "heading"), *(b for shape in others for b in _shape_blocks(shape))]
         notes = slide.notes_slide.notes_placeholder if slide.has_notes_slide else None
         if notes is not None and (said := marks.in_one_line(_shape_blocks(notes))):
             found.append(Block(f"Speaker's notes: {said}"))
@@ -57,20 +55,15 @@ def read_slides(content: bytes) -> Contents:
 def _remove_unseen(slide: Any, deck: Any) -> None:
     """Shapes beside the slide, and text that is tiny or of the colour behind it."""
     layers = slide, slide.slide_layout, slide.slide_layout.slide_master
-    painted = [
-        (s.left, s.top, s.width, s.height)
-        for layer in layers
-        for s in layer.shapes
-        if s.element.xpath(_PAINTS)
-    ]
+    painted = [_place(s) for layer in layers for s in layer.shapes if s.element.xpath(_PAINTS)]
     backgrounds = [bg for layer in layers for bg in layer.element.xpath("./p:cSld/p:bg")]
     for shape in list(slide.shapes):
-        if not _meets(shape, 0, 0, deck.slide_width, deck.slide_height):
+        if not _meet(own := _place(shape), (0, 0, deck.slide_width, deck.slide_height)):
             shape.element.getparent().remove(shape.element)
         if not (looks := shape.element.xpath(".//a:r/a:rPr[a:solidFill or @sz < 200]")):
             continue
         fills = shape.element.xpath("./p:spPr/a:solidFill")
-        if not fills and not any(_meets(shape, *place) for place in painted):
+        if not fills and not any(_meet(own, place) for place in painted):
             fills = backgrounds
         behind = _colour(fills[0], layers[-1]) if fills else None
         for look in looks:
@@ -80,11 +73,15 @@ def _remove_unseen(slide: Any, deck: Any) -> None:
                 look.getparent().clear()
 
 
-def _meets(shape: Any, left: Any, top: Any, width: Any, height: Any) -> bool:
-    if None in (shape.left, shape.top, shape.width, shape.height, left, top, width, height):
+def _place(shape: Any) -> tuple[Any, ...]:
+    return shape.left, shape.top, shape.width, shape.height
+
+
+def _meet(a: tuple[Any, ...], b: tuple[Any, ...]) -> bool:
+    if None in a + b:  # a shape whose place is not stated may be anywhere
         return True
-    across = left <= shape.left + shape.width and shape.left < left + width
-    return bool(across and top <= shape.top + shape.height and shape.top < top + height)
+    (left, top, width, height), (x, y, across, down) = a, b
+    return bool(x - width <= left < x + across and y - height <= top < y + down)
 
 
 def _colour(fill: Any, master: Any) -> colours.Colour:
@@ -96,9 +93,8 @@ def _colour(fill: Any, master: Any) -> colours.Colour:
     if name_of(found[0]) == "schemeClr":
         theme = parse_xml(master.part.part_related_by(RELATIONSHIP_TYPE.THEME).blob)
         role = master.element.find(qn("p:clrMap")).get(name, name)
-        name = next(
-            (e.get("lastClr") or e.get("val") for e in theme.iterfind(f".//{{*}}{role}/*")), ""
-        )
+        colour = theme.find(f".//{{*}}{role}/*")
+        name = "" if colour is None else colour.get("lastClr") or colour.get("val")
     return colours.from_hex(name)
 
 
@@ -119,7 +115,7 @@ def _in_order(shapes: Any) -> list[Any]:
 
 
 def _is_under(shape: Any, other: Any) -> bool:
-    if None in (shape.left, shape.width, other.left, other.width, shape.height, other.height):
+    if None in _place(shape) + _place(other):
         return False
     slack = max(shape.width, other.width) / 10
     aligned = abs(shape.left - other.left) < slack and abs(shape.width - other.width) < slack
@@ -149,16 +145,15 @@ def _lines(element: Any) -> Iterator[str]:
     for paragraph in element.iter(qn("a:p")):
         if not (text := "".join(map(_run, paragraph))).strip():
             continue
-        properties = paragraph.find(qn("a:pPr"))
-        depth = 0 if properties is None else int(properties.get("lvl", 0))
-        rule = None if properties is None else properties.find(qn("a:buAutoNum"))
+        properties = paragraph.get_or_add_pPr()
+        depth, rule = int(properties.get("lvl", 0)), properties.find(qn("a:buAutoNum"))
         counts = {n: count for n, count in counts.items() if n < depth + (rule is not None)}
         if rule is not None:
             counts[depth] = counts.get(depth, int(rule.get("startAt", 1)) - 1) + 1
             kind = rule.get("type", "")
             form = next((form for end, form in _PUNCTUATION.items() if kind.endswith(end)), "{}")
             text = f"{form.format(numeral(counts[depth], _NUMERALS.get(kind[:7], '1')))} {text}"
-        elif depth or (properties is not None and properties.find(qn("a:buChar")) is not None):
+        elif depth or properties.find(qn("a:buChar")) is not None:
             text = f"- {text}"
         yield marks.ITEM * (depth + 1) * (rule is not None or text.startswith("- ")) + text
 
@@ -178,18 +173,13 @@ def _run(run: Any) -> str:
 
 
 def _table(table: Any) -> list[Block]:
-    grid: list[dict[int, Cell]] = [{} for _ in table.rows]
-    for top, row in enumerate(table.rows):
-        for left, cell in enumerate(row.cells):
-            if not cell.is_spanned:
-                made = Cell(
-                    marks.in_one_line(_blocks(cell._tc)), header=top == 0 and table.first_row
-                )
-                for reached in grid[top : top + cell.span_height]:
-                    reached.update(dict.fromkeys(range(left, left + cell.span_width), made))
-    return table_blocks(
-        [[row.get(at) or Cell() for at in range(len(table.columns))] for row in grid]
-    )
+    def cell(given: Any, heads: bool) -> tuple[Cell, int, int]:
+        text = marks.in_one_line(_blocks(given._tc))
+        return Cell(text, heads and table.first_row), given.span_width, given.span_height
+
+    rows = enumerate(row.cells for row in table.rows)
+    grid = [[cell(c, heads=top == 0) for c in row if not c.is_spanned] for top, row in rows]
+    return table_blocks(unfolded(grid))
 
 
 def _chart(chart: Any) -> list[Block]:

@@ -31,7 +31,7 @@ from aurora_cot.storage import home
 from aurora_cot.storage.private import FILE, private_file
 from aurora_cot.text.passages import printable
 
-VERSION = 4
+VERSION = 5
 """Raise it when a reader changes: the files are then read again, and the vectors are kept."""
 
 _SCHEMA = f"""

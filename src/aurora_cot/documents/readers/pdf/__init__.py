@@ -1,7 +1,7 @@
 """PDF files, which hold no words, lines or tables: only glyphs and strokes at places.
 
-`glyphs` finds what can be seen, `words` makes lines of it, `layout` finds a page's columns, tables
-and paragraphs, and `flow` joins the pages. A scan or a photo joins in at its words, through `ocr`.
+`glyphs` finds what can be seen, `words` joins them, `layout` finds a page's columns, tables and
+paragraphs, and `flow` joins the pages. A scan or a photo joins in at its words, through `ocr`.
 """
 
 import io
@@ -13,19 +13,16 @@ import pypdfium2
 from PIL import Image, ImageOps, ImageSequence
 
 from aurora_cot.core.errors import MissingExtra
-from aurora_cot.documents.blocks import Block, Contents
+from aurora_cot.documents.blocks import Contents
 from aurora_cot.documents.formats import CUT_OFF, LOCKED, has_ocr
 from aurora_cot.documents.limits import MOST_PAGES, Unreadable, check_count, some_of
-from aurora_cot.documents.readers.pdf import direction, ocr, words
-from aurora_cot.documents.readers.pdf.annotations import Annotations, Overlay
+from aurora_cot.documents.readers.pdf import direction, forms, ocr
 from aurora_cot.documents.readers.pdf.drawing import Drawing
 from aurora_cot.documents.readers.pdf.flow import blocks_of_pages
-from aurora_cot.documents.readers.pdf.geometry import Box, Word, turned
 from aurora_cot.documents.readers.pdf.glyphs import UNKNOWN, seen_glyphs
-from aurora_cot.documents.readers.pdf.layout import parts_of
-from aurora_cot.documents.readers.pdf.margins import Page, take_out_margins
-from aurora_cot.documents.readers.pdf.parts import Paragraph, Spelling
+from aurora_cot.documents.readers.pdf.page import Box, Page, Paragraph, Word, lines_of, turned
 from aurora_cot.documents.readers.pdf.ruled import ruled_tables
+from aurora_cot.documents.readers.pdf.words import words_of
 
 _STAMP_WORDS = 25
 _MOST_PIXELS = 120_000_000
@@ -47,23 +44,24 @@ def read_pdf(content: bytes) -> Contents:
         raise
     try:
         check_count(count, MOST_PAGES, "pages")
-        annotations = Annotations(content)
+        annotations = forms.Annotations(content)
         pages = [_read_page(document, index, annotations) for index in range(count)]
     finally:
         with _pdfium:
             document.close()
-    blocks = _blocks(pages)
+    blocks = blocks_of_pages(pages)
     damaged = [number for number, page in enumerate(pages, start=1) if page.is_damaged]
     scans = [number for number, page in enumerate(pages, start=1) if page.is_scan]
-    problems = [f"it is damaged on page {some_of(damaged)}"] * bool(damaged) if whole else [CUT_OFF]
-    if has_ocr():
-        problems += [f"no words can be made out on page {some_of(scans)}"] * bool(scans)
-    elif scans or not (blocks or problems):
-        if not blocks:
-            raise MissingExtra("It holds no text, and reading a scanned page", "ocr")
-        problems.append(
-            str(MissingExtra(f"page {some_of(scans)} is scanned, which", "ocr")).rstrip(".")
-        )
+    problems = []
+    if damaged or not whole:
+        problems.append(f"it is damaged on page {some_of(damaged)}" if whole else CUT_OFF)
+    if scans and has_ocr():
+        problems.append(f"no words can be made out on page {some_of(scans)}")
+    elif not blocks and (scans or not problems) and not has_ocr():
+        raise MissingExtra("It holds no text, and reading a scanned page", "ocr")
+    elif scans:
+        missing = MissingExtra(f"page {some_of(scans)} is scanned, which", "ocr")
+        problems.append(str(missing).rstrip("."))
     return Contents(blocks, "; ".join(problems))
 
 
@@ -76,11 +74,11 @@ def read_picture(content: bytes) -> Contents:
         for frame in ImageSequence.Iterator(picture) if paged else [picture]:
             upright = ImageOps.exif_transpose(frame).convert("RGBA")
             paper = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
-            pages.append(_recognised(paper.convert("RGB")))
-    return Contents([block if paged else block._replace(page=0) for block in _blocks(pages)])
+            pages.append(ocr.recognise(paper.convert("RGB")))
+    return Contents([b if paged else b._replace(page=0) for b in blocks_of_pages(pages)])
 
 
-def _read_page(document: Any, index: int, annotations: Annotations) -> Page:
+def _read_page(document: Any, index: int, annotations: forms.Annotations) -> Page:
     try:
         with _pdfium, closing(document[index]) as source:
             rotation = source.get_rotation()
@@ -90,30 +88,20 @@ def _read_page(document: Any, index: int, annotations: Annotations) -> Page:
             page = _page(drawing, seen_glyphs(source, drawing), overlays)
             if not pypdfium2.raw.FPDFPage_CountObjects(source):
                 page.is_damaged = annotations.is_damaged(index)
-            if not (
-                has_ocr()
-                and (
-                    page.is_scan or (drawing.pictured > 0.3 and len(page.all_words) < _STAMP_WORDS)
-                )
-            ):
+            is_mostly_picture = drawing.pictured > 0.3 and len(page.all_words) < _STAMP_WORDS
+            if not ((page.is_scan or is_mostly_picture) and has_ocr()):
                 return page
-            with closing(
-                source.render(ocr.LONGEST_SIDE / max(source.get_size()), rotation)
-            ) as bitmap:
+            scale = ocr.LONGEST_SIDE / max(source.get_size())
+            with closing(source.render(scale, rotation)) as bitmap:
                 image = bitmap.to_pil().copy()
     except pypdfium2.PdfiumError:
         return Page(Box(0, 0, 0, 0), [], [], is_damaged=True)
-    scan = _recognised(image)
+    scan = ocr.recognise(image)
     page.is_scan &= not page.all_words
     return scan if len(scan.all_words) > 1.5 * len(page.all_words) else page
 
 
-def _recognised(image: Any) -> Page:
-    box, found = ocr.recognise(image)
-    return Page(box, found, found)
-
-
-def _page(drawing: Drawing, by_angle: dict[int, list[Word]], overlays: list[Overlay]) -> Page:
+def _page(drawing: Drawing, by_angle: dict[int, list[Word]], overlays: list[forms.Overlay]) -> Page:
     angle = max(by_angle, key=lambda angle: len(by_angle[angle]), default=0)
     glyphs = by_angle.pop(angle, [])
     # A font that does not say which letters it draws is no better than a scan.
@@ -125,30 +113,19 @@ def _page(drawing: Drawing, by_angle: dict[int, list[Word]], overlays: list[Over
         corners = (turned(corner, angle) for corner in (box[:2], box[2:]))
         return Box.around((-x if mirrored else x, y) for x, y in corners)
 
-    rules, squares, shapes = (
-        list(map(as_read, b)) for b in (drawing.rules, drawing.squares, drawing.shapes)
-    )
+    rules, shapes = list(map(as_read, drawing.rules)), list(map(as_read, drawing.shapes))
     overlays = [overlay._replace(box=as_read(overlay.box)) for overlay in overlays]
     strikes = [overlay.box for overlay in overlays if not overlay.text]
-    found = words.words_of(direction.in_reading_order(glyphs, mirrored), rules, strikes)
-    found = words.with_drawn_boxes(found, squares, shapes)
-    found = words.with_overlays(found, [overlay for overlay in overlays if overlay.text])
+    found = words_of(direction.in_reading_order(glyphs, mirrored), rules, strikes)
+    found = forms.with_drawn_boxes(found, list(map(as_read, drawing.squares)), shapes)
+    found = forms.with_overlays(found, [overlay for overlay in overlays if overlay.text])
     tables, outside = ruled_tables(found, rules)
     asides = [
         Paragraph(line.text, line.size, aside=True)
         for slanted in by_angle.values()
-        for line in words.lines_of(
-            words.words_of(direction.in_reading_order(slanted, False), [], [])
-        )
+        for line in lines_of(words_of(direction.in_reading_order(slanted, False), [], []))
     ]
     # Letters may be drawn as shapes, too.
     drawn = not found and (unmapped or drawing.pictured > 0.05 or len(shapes) > _STAMP_WORDS)
     is_scan = drawn or (drawing.pictured > 0.8 and len(found) < _STAMP_WORDS / 2)
-    return Page(as_read(drawing.box), found, outside, tables, rules, asides, is_scan)
-
-
-def _blocks(pages: list[Page]) -> list[Block]:
-    every_word = [word for page in pages for word in page.all_words]
-    take_out_margins(pages)
-    parts = [[*p.headers, *parts_of(p.words, p.tables, p.rules), *p.asides] for p in pages]
-    return blocks_of_pages(parts, words.usual_size(every_word), Spelling(every_word))
+    return Page(as_read(drawing.box), found, outside, tables, rules, asides=asides, is_scan=is_scan)

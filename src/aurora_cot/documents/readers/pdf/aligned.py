@@ -1,20 +1,19 @@
 """Tables with no drawn cells, which show only in how their words line up."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from aurora_cot.documents.readers.pdf.geometry import Box
-from aurora_cot.documents.readers.pdf.parts import Table, is_unfinished
+from aurora_cot.documents.readers.pdf.page import Box, Line, Span, Table, overlap
 from aurora_cot.documents.readers.pdf.ruled import cell_from
-from aurora_cot.documents.readers.pdf.words import Line
 from aurora_cot.documents.readers.plain import LIST_LABEL
 from aurora_cot.documents.tables import Cell, Row, is_value
 
+# From one baseline to the next, in ems
 _FARTHEST_ROW = 4.0
+_BREAK = 2.2
 _WRAPPED = 1.5
 _SIGNS = set("$€£¥☐☑☒•")
 
-Span = tuple[float, float]
 Placed = dict[range, Line]
 """A line's segments, by the columns that each covers."""
 
@@ -22,9 +21,6 @@ Placed = dict[range, Line]
 def aligned_tables(lines: list[Line], rules: list[Box]) -> Iterator[Line | Table]:
     """The lines in their order, with a table in the place of those that make one."""
     split = [_segments(line) for line in lines]
-    for at, (above, line) in enumerate(pairwise(lines), start=1):
-        if not split[at - 1][1:] and _is_justified(line, above):
-            split[at] = [line]
     start = 0
     while start < len(lines):
         end = _extent(split, start)
@@ -35,13 +31,6 @@ def aligned_tables(lines: list[Line], rules: list[Box]) -> Iterator[Line | Table
         else:
             yield from lines[start:end]
         start = end
-
-
-def _is_justified(line: Line, above: Line) -> bool:
-    """In a narrow column, prose is stretched as far apart as cells are, but evenly."""
-    gaps = [b.left - a.right for a, b in pairwise(line.words)] or [0]
-    flush = abs(line.right - above.right) < line.size / 2 and max(gaps) - min(gaps) < line.size / 4
-    return flush and is_unfinished(above.text, line.text)
 
 
 def _segments(line: Line) -> list[Line]:
@@ -77,13 +66,14 @@ def _extent(split: list[list[Line]], start: int) -> int:
         if pitch > _FARTHEST_ROW or not 0.7 < line[0].size / above.size < 1.3:
             break
         if line[1:]:
-            if at > start + 2 and _heads_another(line, split[at - 1], pitch, widest):
+            after_a_break = pitch >= _BREAK or not split[at - 1][1:]
+            if at > start + 2 and after_a_break and _heads_another(line, widest):
                 break
             end, widest = at + 1, max(widest, line, key=len)
-        elif sum(_overlap(_span(line[0]), _span(part)) > 0 for part in widest) > 1:
+        elif _met(line[0], widest) > 1:
             break
-        elif end == at and pitch < _WRAPPED and _hangs(line[0], widest):
-            end = at + 1
+        elif end == at and pitch < _WRAPPED:  # it may be the rest of a cell
+            end += line[0].left > widest[0].right or line[0].text[:1].islower()
     return end
 
 
@@ -94,17 +84,19 @@ def _is_spanning_header(line: Line, below: list[list[Line]]) -> bool:
     return over_values and len(line.words) < 8 and not line.text.endswith(".")
 
 
-def _heads_another(line: list[Line], above: list[Line], pitch: float, widest: list[Line]) -> bool:
-    """After a break, a row of headings or one with other columns starts a new table."""
-    if above[1:] and pitch < 2.2:
-        return False
-    headings = all(part.bold and not is_value(part.text) for part in line)
-    strays = sum(not any(_overlap(_span(p), _span(q)) > 0 for q in widest) for p in line)
-    return headings or strays > 1 or (strays > 0 and len(line) != len(widest) and not above[1:])
+def _heads_another(line: list[Line], widest: list[Line]) -> bool:
+    """Headings that are bold, or that stand over other columns than those so far."""
+    stands_out = all(part.bold for part in line) or not all(_met(part, widest) for part in line)
+    return stands_out and not any(is_value(part.text) for part in line)
 
 
-def _hangs(line: Line, widest: list[Line]) -> bool:
-    return line.left > widest[0].right or line.text[:1].islower()
+def _met(part: Line, others: Iterable[Line]) -> int:
+    """How many of the others are above or below it."""
+    return sum(overlap(part.span, other.span) > 0 for other in others)
+
+
+def _reached(part: Line, columns: list[Span]) -> list[int]:
+    return [at for at, column in enumerate(columns) if overlap(column, part.span) > 0]
 
 
 def _table(split: list[list[Line]], rules: list[Box]) -> Table | None:
@@ -122,9 +114,7 @@ def _table(split: list[list[Line]], rules: list[Box]) -> Table | None:
         return None
     words = [word for parts in split for part in parts for word in part.words]
     box = Box.around([(x, w.baseline) for w in words for x in (w.left, w.right)])
-    level = [
-        r.top for r in rules if _overlap((r.left, r.right), box[::2]) > (box.right - box.left) / 2
-    ]
+    level = [r.top for r in rules if overlap((r.left, r.right), box[::2]) > box.width / 2]
     return Table(list(_rows(placed, len(columns), level)), columns, box)
 
 
@@ -132,22 +122,20 @@ def _columns(full: list[list[Line]]) -> list[Span]:
     """The fullest lines set the columns, and the others widen them or add to them."""
     columns: list[Span] = []
     for parts in sorted(full, key=len)[::-1]:
-        for left, right in map(_span, parts):
-            met = [at for at, column in enumerate(columns) if _overlap(column, (left, right)) > 0]
-            if len(met) == 1:
-                known = columns[met[0]]
-                columns[met[0]] = min(known[0], left), max(known[1], right)
-            elif not met:
-                columns.append((left, right))
-    columns.sort()
-    return _without_bare_headings(columns, full)
+        for part in parts:
+            if not (met := _reached(part, columns)):
+                columns.append(part.span)
+            elif len(met) == 1:
+                left, right = columns[met[0]]
+                columns[met[0]] = min(left, part.left), max(right, part.right)
+    return _without_bare_headings(sorted(columns), full)
 
 
 def _without_bare_headings(columns: list[Span], full: list[list[Line]]) -> list[Span]:
     """A heading with nothing under it may be centred over two columns, or set beside its own."""
 
     def has(column: Span, lines: list[list[Line]]) -> bool:
-        return any(_overlap(column, _span(part)) > 0 for parts in lines for part in parts)
+        return any(overlap(column, part.span) > 0 for parts in lines for part in parts)
 
     for column in [c for c in columns if not has(c, full[1:])] if full[1:] else []:
         at = columns.index(column)
@@ -162,20 +150,23 @@ def _without_bare_headings(columns: list[Span], full: list[list[Line]]) -> list[
 
 
 def _place(parts: list[Line], columns: list[Span]) -> Placed:
-    placed: Placed = {}
+    """A segment covers the columns that it reaches, up to that in which the next one starts."""
+    cells: dict[int, Line] = {}
+    ends = {}
     for part in (piece for whole in parts for piece in _parted(whole, columns)):
-        met = [at for at, column in enumerate(columns) if _overlap(column, _span(part)) > 0]
-        if not met:
-            gaps = [-_overlap(column, _span(part)) for column in columns]
-            met = [at for at, gap in enumerate(gaps) if gap < 2 * min(gaps) + part.size]
-        placed.setdefault(range(met[0], met[-1] + 1), Line([])).words += part.words
-    return placed
+        gaps = [-overlap(column, part.span) for column in columns]
+        near = [at for at, gap in enumerate(gaps) if gap < 2 * min(gaps) + part.size]
+        met = _reached(part, columns) or near
+        cells.setdefault(met[0], Line([])).words += part.words
+        ends[met[0]] = met[-1] + 1
+    starts = pairwise([*sorted(cells), len(columns)])
+    return {range(start, min(ends[start], after)): cells[start] for start, after in starts}
 
 
 def _parted(part: Line, columns: list[Span]) -> list[Line]:
     """Neighbouring cells may stand closer than a wide gap, though farther than a space."""
     pieces = part.segments(0.45)
-    met = [[c for c in columns if _overlap(c, _span(piece)) > 0] for piece in pieces]
+    met = [_reached(piece, columns) for piece in pieces]
     return pieces if all(len(m) == 1 for m in met) and met[0] != met[-1] else [part]
 
 
@@ -184,9 +175,8 @@ def _rows(placed: list[Placed], width: int, rules: list[float]) -> Iterator[Row]
     pitches = [(b.baseline - a.baseline) / a.size for a, b in pairwise(firsts)]
     parted = [any(a.baseline < y < b.baseline for y in rules) for a, b in pairwise(firsts)]
     # Rules or extra space between most rows leave no doubt about the lines that have neither.
-    apart = [
-        ruled or pitch > 1.2 * min(pitches) for ruled, pitch in zip(parted, pitches, strict=True)
-    ]
+    closest = min(pitches, default=0)
+    apart = [ruled or pitch > 1.2 * closest for ruled, pitch in zip(parted, pitches, strict=True)]
     spaced = sum(apart) >= max(2, len(apart) / 4)
     groups = [[placed[0]]]
     for line, pitch, ruled, far in zip(placed[1:], pitches, parted, apart, strict=True):
@@ -214,16 +204,5 @@ def _wraps(row: list[Placed], line: Placed, width: int, close: bool) -> bool:
         return True
     if name is None and len(shared) == len(line) and not any(is_value(t) for _, t in shared):
         return True
-    return (
-        close
-        and (len(line) < width or len(above) < width)
-        and not (name and first and len(line) > 1)
-    )
-
-
-def _span(line: Line) -> Span:
-    return line.left, line.right
-
-
-def _overlap(a: tuple[float, ...], b: tuple[float, ...]) -> float:
-    return min(a[1], b[1]) - max(a[0], b[0])
+    has_own_name = name and first and len(line) > 1
+    return close and min(len(line), len(above)) < width and not has_own_name

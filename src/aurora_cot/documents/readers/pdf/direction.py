@@ -9,8 +9,7 @@ import unicodedata
 from collections import Counter
 from statistics import median
 
-from aurora_cot.documents.readers.pdf.geometry import Word
-from aurora_cot.documents.readers.pdf.words import lines_of
+from aurora_cot.documents.readers.pdf.page import Word, lines_of
 
 # A letter for each class of Unicode's: left, right, digit, separator, sign (plus), terminator (%).
 _CLASSES = {"L": "L", "R": "R", "AL": "R", "EN": "D", "AN": "D", "CS": "S", "ES": "P", "ET": "T"}
@@ -40,10 +39,8 @@ def in_reading_order(glyphs: list[Word], mirrored: bool) -> list[Word]:
                     glyph.left, glyph.right = glyph.left + shift, glyph.right + shift
             classes = "".join(map(_class, part))
             whole = is_from_the_right(part) or (mirrored and ("R" in classes or "L" not in classes))
-            spans = (
-                [(0, len(part))] if whole else [m.span() for m in _FROM_THE_RIGHT.finditer(classes)]
-            )
-            for start, end in spans:
+            stretches = (run.span() for run in _FROM_THE_RIGHT.finditer(classes))
+            for start, end in [(0, len(part))] if whole else stretches:
                 part[start:end] = _from_the_right(part[start:end])
             found += part
     return found

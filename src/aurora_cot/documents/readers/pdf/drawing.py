@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfMatrix
 
-from aurora_cot.documents.readers.pdf.geometry import Box, Point
+from aurora_cot.documents.readers.pdf.page import Box, Point
 
 _THIN = 2.5
 _ON_THE_PAGE = PdfMatrix()
@@ -42,7 +42,8 @@ class Drawing:
     @property
     def pictured(self) -> float:
         """The share of the page that pictures cover."""
-        return sum(picture.area for picture in self.pictures) / (self.box.area or 1)
+        covered = sum(picture.width * picture.height for picture in self.pictures)
+        return covered / (self.box.width * self.box.height or 1)
 
     def _add_path(self, handle: Any, outer: PdfMatrix) -> None:
         filled, stroked = returned(pdfium.FPDFPath_GetDrawMode, handle, c_int, 2)
@@ -52,13 +53,12 @@ class Drawing:
             return
         for points, curved in _figures(handle, _matrix(handle).multiply(outer)):
             box = Box.around(points)
-            width, height = box.right - box.left, box.bottom - box.top
             sides = [Box.around(ends) for ends in pairwise(points)]
-            if min(width, height) < _THIN:
+            if min(box.width, box.height) < _THIN:
                 self.rules.append(box)
-            elif curved or any(min(s.right - s.left, s.bottom - s.top) >= 1 for s in sides):
+            elif curved or any(min(side.width, side.height) >= 1 for side in sides):
                 self.shapes.append(box)
-            elif stroked and 5 < width < 16 and abs(width - height) < 1:
+            elif stroked and 5 < box.width < 16 and abs(box.width - box.height) < 1:
                 self.squares += [box] * empty
             elif stroked:
                 self.rules += sides

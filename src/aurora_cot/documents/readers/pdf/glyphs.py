@@ -10,7 +10,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from ctypes import addressof, c_double, c_uint, create_string_buffer
-from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -20,11 +19,10 @@ from numpy.typing import NDArray
 
 from aurora_cot.documents.readers.colours import FAINTEST, SMALLEST_TYPE
 from aurora_cot.documents.readers.pdf.drawing import Drawing, Drawn, returned
-from aurora_cot.documents.readers.pdf.geometry import Box, Word, turned
+from aurora_cot.documents.readers.pdf.page import BLACKED_OUT, Box, Word, turned
 from aurora_cot.documents.readers.symbols import as_drawn
 
 UNKNOWN = "\ufffd"
-BLACKED_OUT = "[blacked out]"
 
 _PIXELS_A_POINT = 1.5
 _MOST_PIXELS = 8_000_000
@@ -81,8 +79,8 @@ def seen_glyphs(page: Any, drawing: Drawing) -> dict[int, list[Word]]:
 class _Canvas:
     def __init__(self, page: Any, box: Box) -> None:
         self._page, self._corner = page, np.array(box[:2] * 2)
-        self._scale = min(_PIXELS_A_POINT, math.sqrt(_MOST_PIXELS / box.area))
-        sides = np.array([box.right - box.left, box.bottom - box.top] * 2)
+        self._scale = min(_PIXELS_A_POINT, math.sqrt(_MOST_PIXELS / box.width / box.height))
+        sides = np.array([box.width, box.height] * 2)
         self.size = np.ceil(sides * self._scale).astype(int)
         self._stretch = self.size / sides
 
@@ -177,9 +175,8 @@ def _glyphs(page: Any, orders: dict[int, int]) -> list[_Glyph]:
                 letters, box = before.word.text + letters, Box.joining([before.box, box])
                 middle = box.middle
             end = 2 * turned(middle, angle)[0] - start
-            glyphs.append(
-                _Glyph(Word(letters, start, end, baseline, size, bold, order), box, styles[key])
-            )
+            word = Word(letters, start, end, baseline, size, bold, order)
+            glyphs.append(_Glyph(word, box, styles[key]))
     return [glyph for glyph in glyphs if glyph.style.size >= SMALLEST_TYPE]
 
 
@@ -194,12 +191,7 @@ def _style(text: Any, at: int, handle: Any, order: int, height: float) -> _Style
     size = abs(size) * math.hypot(matrix.c, matrix.d)
     if not font and size < height / 3:  # a font of drawn glyphs has units of its own
         size = 1.4 * height
-    return _Style(order, angle, size, font, _is_bold(font), handle)
-
-
-@lru_cache(maxsize=256)
-def _is_bold(font: str) -> bool:
-    return any(word in font.lower() for word in _BOLD)
+    return _Style(order, angle, size, font, any(word in font.lower() for word in _BOLD), handle)
 
 
 def _letter(text: Any, at: int, font: str) -> str:
@@ -219,9 +211,7 @@ def _seen(
     is_scan = drawing.pictured > 0.5 and 2 * sum(letters) < len(letters)
     transcript = []
     pairs = zip(glyphs, shown, strict=True)
-    for plain, group in groupby(
-        pairs, key=lambda pair: pair[1] == 4 or pair[0].word.text.isspace()
-    ):
+    for plain, group in groupby(pairs, key=lambda p: p[1] == 4 or p[0].word.text.isspace()):
         run, counts = map(list, zip(*group, strict=True))
         first = run[0]
         mode = pdfium.FPDFTextObj_GetTextRenderMode(first.style.handle)
@@ -250,18 +240,13 @@ def _seen(
 def _lacks_font(glyph: _Glyph) -> bool:
     """Whether this machine cannot draw it, though its reader's could."""
     font = pdfium.FPDFTextObj_GetFont(glyph.style.handle)
-    letter = ord(glyph.word.text[0])
-    return not pdfium.FPDFFont_GetIsEmbedded(font) and not pdfium.FPDFFont_GetGlyphPath(
-        font, letter, 12
-    )
+    is_embedded, letter = pdfium.FPDFFont_GetIsEmbedded(font), ord(glyph.word.text[0])
+    return not (is_embedded or pdfium.FPDFFont_GetGlyphPath(font, letter, 12))
 
 
 def _blacked_out(run: list[_Glyph]) -> _Glyph:
     word = run[0].word
     level = [glyph.word for glyph in run if abs(glyph.word.baseline - word.baseline) < 1]
-    word.text, word.left, word.right = (
-        BLACKED_OUT,
-        min(w.left for w in level),
-        max(w.right for w in level),
-    )
+    word.left, word.right = min(w.left for w in level), max(w.right for w in level)
+    word.text = BLACKED_OUT
     return run[0]

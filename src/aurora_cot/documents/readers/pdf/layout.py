@@ -2,20 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, pairwise
+from typing import TypeVar
 
 from aurora_cot.documents import marks
 from aurora_cot.documents.readers.pdf.aligned import aligned_tables
-from aurora_cot.documents.readers.pdf.geometry import Box, Word
-from aurora_cot.documents.readers.pdf.parts import (
+from aurora_cot.documents.readers.pdf.joining import is_unfinished, run_on
+from aurora_cot.documents.readers.pdf.page import (
+    Box,
+    Line,
+    Page,
     Paragraph,
     Part,
     Table,
-    is_unfinished,
-    run_on,
+    lines_of,
+    usual_size,
 )
-from aurora_cot.documents.readers.pdf.words import Line, lines_of, usual_size
 from aurora_cot.documents.readers.plain import BULLETS, LIST_LABEL
 
 _GUTTER = 0.7
@@ -24,11 +27,12 @@ _PROSE_CHARACTERS = 18
 _FIELD = re.compile(r"[A-Z]\w*(?: \w+){0,2}:(?: |$)")
 
 Item = Line | Table
+T = TypeVar("T")
 
 
-def parts_of(words: list[Word], tables: list[Table], rules: list[Box]) -> list[Part]:
-    items: list[Item] = [*lines_of(words), *tables]
-    return list(_parts(sorted(items, key=_top), rules))
+def parts_of(page: Page) -> list[Part]:
+    items: list[Item] = [*lines_of(page.words), *page.tables]
+    return [*page.headers, *_parts(sorted(items, key=_top), page.rules), *page.asides]
 
 
 def _parts(items: list[Item], rules: list[Box]) -> Iterator[Part]:
@@ -38,14 +42,19 @@ def _parts(items: list[Item], rules: list[Box]) -> Iterator[Part]:
             yield from _parts(part, rules)
         return
     margin = max((item.right for item in items if isinstance(item, Line)), default=0)
-    flow: list[Item] = []
-    for are_lines, group in groupby(items, key=lambda item: isinstance(item, Line)):
-        run = list(group)
-        flow += aligned_tables(_lines(run), rules) if are_lines else run
-    for are_lines, group in groupby(flow, key=lambda item: isinstance(item, Line)):
-        run = list(group)
-        tables = [item for item in run if isinstance(item, Table)]
-        yield from _paragraphs(_lines(run), margin) if are_lines else tables
+    flow = _each_run(items, lambda lines: aligned_tables(lines, rules))
+    yield from _each_run(flow, lambda lines: _paragraphs(lines, margin))
+
+
+def _each_run(
+    items: Iterable[Item], read: Callable[[list[Line]], Iterable[T]]
+) -> Iterator[T | Table]:
+    """The tables as they are, and between them what `read` makes of each run of lines."""
+    for key, group in groupby(items, key=lambda item: item if isinstance(item, Table) else None):
+        if key:
+            yield key
+        else:
+            yield from read(_lines(list(group)))
 
 
 def _gutter(items: list[Item]) -> tuple[int, int, float] | None:
@@ -83,12 +92,8 @@ def _are_columns(left: list[Line], right: list[Line]) -> bool:
     """Rather than the cells of a table, which are read across."""
     if min(len(left), len(right)) < 2:
         return False
-    drawn = sorted(
-        (word.order, side)
-        for side, lines in enumerate((left, right))
-        for n in lines
-        for word in n.words
-    )
+    sides = enumerate((left, right))
+    drawn = sorted((w.order, side) for side, lines in sides for line in lines for w in line.words)
     in_turn = sum(a[1] != b[1] for a, b in pairwise(drawn)) <= 1 + min(len(left), len(right)) / 8
     wrapped = _wrapped(left), _wrapped(right)
     if in_turn:
@@ -115,9 +120,7 @@ def _breaks(lines: list[Line]) -> set[int]:
 
 def _paragraphs(lines: list[Line], margin: float) -> Iterator[Paragraph]:
     pitches = Counter(round((b.baseline - a.baseline) / a.size, 1) for a, b in pairwise(lines))
-    usual = min(
-        (pitch for pitch, count in pitches.items() if count > 1 and pitch >= 1), default=1.3
-    )
+    usual = min((p for p, count in pitches.items() if count > 1 and p >= 1), default=1.3)
     groups = [lines[:1]]
     for above, line in pairwise(lines):
         pitch = (line.baseline - above.baseline) / above.size
@@ -129,7 +132,7 @@ def _paragraphs(lines: list[Line], margin: float) -> Iterator[Paragraph]:
         groups[-1].append(line)
     for group in groups:
         first, bold = group[0], all(line.bold for line in group)
-        yield Paragraph(_text(group, margin), first.size, bold, (first.left, first.right))
+        yield Paragraph(_text(group, margin), first.size, bold, first.span)
 
 
 def _text(lines: list[Line], margin: float) -> str:

@@ -3,31 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
-from aurora_cot.documents.readers.pdf.geometry import Box, Word
-from aurora_cot.documents.readers.pdf.parts import Paragraph, Table
-from aurora_cot.documents.readers.pdf.words import Line, lines_of
+from aurora_cot.documents.readers.pdf.page import Line, Page, Paragraph, lines_of
 
 _MARGIN = 0.13
 _MOST_LINES = 3
 _SET_APART = 1.7
 _PAGE_NUMBER = re.compile(r"\b(?:page|seite|p\.) ?\d+(?: ?(?:of|von|/) ?\d+)?", re.IGNORECASE)
 _BARE_NUMBER = re.compile(r"[-–— ]*\d{1,4}(?: ?(?:of|/|-) ?\d+)?[-–— ]*")
-
-
-@dataclass
-class Page:
-    box: Box
-    all_words: list[Word]
-    words: list[Word]
-    """Those outside its tables."""
-    tables: list[Table] = field(default_factory=list)
-    rules: list[Box] = field(default_factory=list)
-    asides: list[Paragraph] = field(default_factory=list)
-    is_scan: bool = False
-    is_damaged: bool = False
-    headers: list[Paragraph] = field(default_factory=list)
 
 
 def take_out_margins(pages: list[Page]) -> None:
@@ -50,11 +33,9 @@ def take_out_margins(pages: list[Page]) -> None:
 
 def _outer_lines(page: Page) -> Iterator[tuple[Line, str]]:
     lines = lines_of(page.words)
-    depth = _MARGIN * (page.box.bottom - page.box.top)
-    for kind, edge, inward in (
-        ("header", page.box.top, lines),
-        ("footer", page.box.bottom, lines[::-1]),
-    ):
+    depth = _MARGIN * page.box.height
+    ends = ("header", page.box.top, lines), ("footer", page.box.bottom, lines[::-1])
+    for kind, edge, inward in ends:
         for count, line in enumerate(inward[:_MOST_LINES], start=1):
             after = inward[count : count + 1]
             # A table's header recurs too.

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from aurora_cot.documents.readers.pdf.geometry import Box, Word, turned
+from aurora_cot.documents.readers.pdf.page import Box, Page, Word, turned
 
 LONGEST_SIDE = 2_000
 """In pixels: about 170 to the inch on a page of A4."""
@@ -29,8 +29,8 @@ def _engine() -> Any:
     )
 
 
-def recognise(image: Any) -> tuple[Box, list[Word]]:
-    """The page of a Pillow image, and its words. One that lies on its side or head is turned."""
+def recognise(image: Any) -> Page:
+    """The page in a Pillow image. One that lies on its side or head is turned."""
     image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
     tries = []
     for angle in 0, 90, 180, 270:
@@ -49,7 +49,8 @@ def recognise(image: Any) -> tuple[Box, list[Word]]:
     _, (width, height), lines = max(tries, key=lambda tried: tried[0])
     scale = _PAGE_HEIGHT / max(width, height)
     sure = [(box * scale, text) for box, text, score in lines if score > 0.6 and text.strip()]
-    return Box(0, 0, width * scale, height * scale), _words(sure) if sure else []
+    words = _words(sure) if sure else []
+    return Page(Box(0, 0, width * scale, height * scale), words, words)
 
 
 def _words(lines: list[tuple[Any, str]]) -> list[Word]:
@@ -57,14 +58,13 @@ def _words(lines: list[tuple[Any, str]]) -> list[Word]:
     dx, dy = np.sum([box[1] - box[0] for box, _ in lines], axis=0)
     lean = math.degrees(math.atan2(dy, dx))
     boxes = [Box.around(turned((float(x), float(y)), lean) for x, y in box) for box, _ in lines]
-    usual = median(box.bottom - box.top for box in boxes)
+    usual = median(box.height for box in boxes)
     words = []
     for box, (_, text) in zip(boxes, lines, strict=True):
         # A box's height varies with its letters, so only a far taller one is larger type.
-        height = box.bottom - box.top
-        size = 0.75 * (height if height > 1.4 * usual else usual)
-        margin = min(height, box.right - box.left) / 5
-        pitch, at = (box.right - box.left - 2 * margin) / len(text), 0
+        size = 0.75 * (box.height if box.height > 1.4 * usual else usual)
+        margin = min(box.height, box.width) / 5
+        pitch, at = (box.width - 2 * margin) / len(text), 0
         for word in text.split():
             at = text.index(word, at) + len(word)
             left, right = (box.left + margin + n * pitch for n in (at - len(word), at))

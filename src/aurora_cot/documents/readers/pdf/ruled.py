@@ -6,9 +6,8 @@ from typing import Any
 
 from pdfplumber import table as plumber
 
-from aurora_cot.documents.readers.pdf.geometry import Box, Word
-from aurora_cot.documents.readers.pdf.parts import Table, run_on
-from aurora_cot.documents.readers.pdf.words import Line, lines_of
+from aurora_cot.documents.readers.pdf.joining import run_on
+from aurora_cot.documents.readers.pdf.page import Box, Line, Table, Word, lines_of
 from aurora_cot.documents.tables import Cell, Row, filled, is_value
 
 _SLACK = 3
@@ -48,13 +47,11 @@ def _cell_groups(rules: list[Box]) -> Any:
 
 def _edge(rule: Box) -> Edge:
     x, y = rule.middle
-    level = rule.right - rule.left >= rule.bottom - rule.top
-    left, top, right, bottom = (
-        (rule.left, y, rule.right, y) if level else (x, rule.top, x, rule.bottom)
-    )
-    edge = {"x0": left, "x1": right, "top": top, "bottom": bottom, "doctop": top}
-    shape = {"width": right - left, "height": bottom - top, "orientation": "h" if level else "v"}
-    return edge | shape | {"object_type": "line"}
+    level = rule.width >= rule.height
+    line = rule._replace(top=y, bottom=y) if level else rule._replace(left=x, right=x)
+    edge = {"x0": line.left, "x1": line.right, "top": line.top, "bottom": line.bottom}
+    shape = {"width": line.width, "height": line.height, "orientation": "h" if level else "v"}
+    return edge | shape | {"object_type": "line", "doctop": line.top}
 
 
 def _frames(edges: list[Edge]) -> Iterator[Edge]:
@@ -64,17 +61,15 @@ def _frames(edges: list[Edge]) -> Iterator[Edge]:
         box = Box(edge["x0"], edge["top"], edge["x1"], edge["bottom"])
         met = [other for other in lattices if _meet(box, other)]
         if met or edge["orientation"] == "v":
-            lattices = [other for other in lattices if other not in met] + [
-                Box.joining([box, *met])
-            ]
+            lattices = [other for other in lattices if other not in met]
+            lattices.append(Box.joining([box, *met]))
     for left, top, right, bottom in lattices:
         yield from (_edge(Box(x, top, x, bottom)) for x in (left, right))
         yield from (_edge(Box(left, y, right, y)) for y in (top, bottom))
 
 
 def _meet(a: Box, b: Box) -> bool:
-    across = a.left - _SLACK <= b.right and b.left - _SLACK <= a.right
-    return across and a.top - _SLACK <= b.bottom and b.top - _SLACK <= a.bottom
+    return max(a.left - b.right, b.left - a.right, a.top - b.bottom, b.top - a.bottom) <= _SLACK
 
 
 def _cell_of(word: Word, boxes: list[Box]) -> Box | None:

@@ -1,111 +1,41 @@
-"""Glyphs into words, and words into lines."""
+"""Glyphs into words, with what is raised, lowered or struck marked as such."""
 
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from dataclasses import replace
+from itertools import groupby
 
 from aurora_cot.documents import marks
-from aurora_cot.documents.readers.pdf.annotations import Overlay
-from aurora_cot.documents.readers.pdf.geometry import Box, Word
-from aurora_cot.documents.readers.pdf.glyphs import BLACKED_OUT
+from aurora_cot.documents.readers.pdf.page import BLACKED_OUT, Box, Word, lines_of
 
-# Distances are in ems.
-_SPACE = 0.14
-WIDE_GAP = 0.85
-
+_SPACE = 0.14  # ems
 _SHORTEST_LEADER = 5
 _ACCENTS = dict(zip("´`¨ˆ˜ˇ˚", "\u0301\u0300\u0308\u0302\u0303\u030c\u030a", strict=True))
-_BLANKS = f"{marks.UNTICKED}□❏❐❑❒_"
-_TICKS = set("xX✓✔✕✖✗✘×")
-
-
-@dataclass(slots=True)
-class Line:
-    """Words on one baseline, from left to right."""
-
-    words: list[Word]
-
-    @property
-    def left(self) -> float:
-        return self.words[0].left
-
-    @property
-    def right(self) -> float:
-        return self.words[-1].right
-
-    @property
-    def baseline(self) -> float:
-        return self._main.baseline
-
-    @property
-    def size(self) -> float:
-        return self._main.size
-
-    @property
-    def bold(self) -> bool:
-        return all(word.bold for word in self.words)
-
-    @property
-    def text(self) -> str:
-        return " ".join(word.text for word in self.words)
-
-    @property
-    def _main(self) -> Word:
-        return max(self.words, key=lambda word: len(word.text))
-
-    def segments(self, gap: float = WIDE_GAP) -> "list[Line]":
-        """The stretches between wide gaps."""
-        parts = [Line(self.words[:1])]
-        for before, word in pairwise(self.words):
-            if word.left - before.right > gap * min(word.size, before.size):
-                parts.append(Line([]))
-            parts[-1].words.append(word)
-        return parts
-
-
-def lines_of(words: Iterable[Word]) -> list[Line]:
-    lines: list[list[Word]] = []
-    for word in sorted(words, key=lambda word: word.baseline):
-        first = lines[-1][0] if lines else None
-        if first is None or word.baseline - first.baseline > 0.4 * min(word.size, first.size):
-            lines.append([])
-        lines[-1].append(word)
-    return [Line(sorted(line, key=lambda word: word.left)) for line in lines]
-
-
-def usual_size(words: Iterable[Word]) -> float:
-    sizes = Counter(round(word.size, 1) for word in words)
-    return sizes.most_common(1)[0][0] if sizes else 10.0
 
 
 def words_of(glyphs: list[Word], rules: list[Box], strikes: list[Box]) -> list[Word]:
     level = defaultdict(list)
     for rule in rules:
-        if rule.right - rule.left > rule.bottom - rule.top:
+        if rule.width > rule.height:
             level[round(rule.middle[1])].append(rule)
 
     def is_struck(glyph: Word) -> bool:
-        if not (level or strikes) or glyph.text == BLACKED_OUT:
-            return False
         x, y = glyph.middle
         reach = 0.17 * glyph.size
-        near = (
-            r for at in range(round(y - reach), round(y + reach) + 1) for r in level.get(at, ())
-        )
+        heights = range(round(y - reach), round(y + reach) + 1)
+        near = (rule for height in heights for rule in level.get(height, ()))
         return any(r.left <= x <= r.right for r in near) or any(s.holds((x, y)) for s in strikes)
 
-    runs = list(
-        _runs((glyph, is_struck(glyph)) for glyph in _without_doubles(_without_leaders(glyphs)))
-    )
-    hosts = [_host(runs, at) for at in range(len(runs))]
-    pieces = []
-    for (run, struck), host in zip(runs, hosts, strict=True):
+    glyphs = list(_without_doubles(_without_leaders(glyphs)))
+    for glyph in glyphs if level or strikes else []:
+        glyph.struck = glyph.text != BLACKED_OUT and is_struck(glyph)
+    runs, pieces = _runs(glyphs), []
+    for at, run in enumerate(runs):
+        host = _host(runs, at)
         rise = 0 if host is None else 1 if run.baseline < host.baseline else -1
-        text = marks.styled(run.text.strip(), rise=rise, struck=struck) + " " * run.text.endswith(
-            " "
-        )
+        text = marks.styled(run.text.strip(), rise=rise, struck=run.struck)
+        text += " " * run.text.endswith(" ")
         on = host or run
         pieces.append(replace(run, text=text, baseline=on.baseline, size=on.size, bold=on.bold))
     return [word for line in lines_of(pieces) for word in _touching(line.words)]
@@ -130,36 +60,34 @@ def _without_doubles(glyphs: Iterable[Word]) -> Iterator[Word]:
             yield glyph
 
 
-def _runs(glyphs: Iterable[tuple[Word, bool]]) -> Iterator[tuple[Word, bool]]:
+def _runs(glyphs: list[Word]) -> list[Word]:
     """Glyphs that follow one another in one style, up to and with the next space."""
-    run, was_struck = None, False
-    for glyph, struck in glyphs:
+    runs: list[Word] = []
+    for glyph in glyphs:
+        run = runs[-1] if runs else None
         if run and abs(glyph.baseline - run.baseline) < 0.05 * run.size and run.text[-1] != " ":
             gap = (glyph.left - run.right) / run.size
+            alike = glyph.struck == run.struck and abs(glyph.size - run.size) < 0.5
             if gap < -0.2 and run.text[-1] in _ACCENTS and glyph.text.isalpha():
                 accented = unicodedata.normalize("NFC", glyph.text + _ACCENTS[run.text[-1]])
                 run.text, run.right = run.text[:-1] + accented, glyph.right
-                continue
-            if glyph.text.isspace():
+            elif glyph.text.isspace():
                 run.text += " "
-                continue
-            if -0.5 < gap < _SPACE and struck == was_struck and abs(glyph.size - run.size) < 0.5:
+            elif -0.5 < gap < _SPACE and alike:
                 run.text, run.right = run.text + glyph.text, glyph.right
-                continue
-        if glyph.text.strip():
-            if run:
-                yield run, was_struck
-            run, was_struck = replace(glyph), struck
-    if run:
-        yield run, was_struck
+            else:
+                runs.append(replace(glyph))
+        elif glyph.text.strip():
+            runs.append(replace(glyph))
+    return runs
 
 
-def _host(runs: list[tuple[Word, bool]], at: int) -> Word | None:
+def _host(runs: list[Word], at: int) -> Word | None:
     """The larger text to which a run is a superscript or a subscript."""
-    run = runs[at][0]
+    run = runs[at]
     for step in -1, 1:
         edge = run
-        for other, _ in runs[max(at - 4, 0) : at][::-1] if step < 0 else runs[at + 1 : at + 5]:
+        for other in runs[max(at - 4, 0) : at][::-1] if step < 0 else runs[at + 1 : at + 5]:
             gap = edge.left - other.right if step < 0 else other.left - edge.right
             if not -0.6 * other.size < gap < 0.5 * other.size:
                 break
@@ -184,53 +112,3 @@ def _touching(pieces: list[Word]) -> list[Word]:
     for word in words:
         word.text = word.text.strip()
     return words
-
-
-def with_drawn_boxes(words: list[Word], squares: list[Box], shapes: list[Box]) -> list[Word]:
-    """A small square before a label is a tick box, ticked if anything is drawn in it."""
-    for square in squares:
-        inside = [word for word in words if square.holds(word.middle)]
-        label = _beside(square, words, after=True, reach=2)
-        if label and all(word.text in _TICKS for word in inside):
-            ticked = inside or any(square.holds(shape.middle) for shape in shapes)
-            text = marks.TICKED if ticked else marks.UNTICKED
-            words = [word for word in words if not square.holds(word.middle)]
-            words.append(replace(label, text=text, left=square.left, right=square.right))
-    return words
-
-
-def with_overlays(words: list[Word], overlays: list[Overlay]) -> list[Word]:
-    size, added = usual_size(words), []
-    for box, text, name in overlays:
-        is_box = text in (marks.TICKED, marks.UNTICKED)
-        label = _beside(box, words, after=True, reach=2) if is_box else None
-        label = label or _beside(box, words, after=False, reach=25)
-        if label is None and name:
-            text = f"{text} {name}" if is_box else f"{name}: {text}"
-        baseline = (
-            label.baseline if label else min(box.middle[1] + 0.3 * size, box.top + 1.5 * size)
-        )
-        right = min(box.right, box.left + len(text) * size / 2)
-        added.append(Word(text, box.left, right, baseline, size, order=label.order if label else 0))
-    # The page may have an empty box or a blank of its own under the field.
-    covered = [
-        w
-        for w in words
-        if not w.text.strip(_BLANKS) and any(o.box.holds(w.middle) for o in overlays)
-    ]
-    return [word for word in words if word not in covered] + added
-
-
-def _beside(box: Box, words: list[Word], *, after: bool, reach: float) -> Word | None:
-    """The nearest word on a box's line, within so many ems."""
-
-    def distance(word: Word) -> float:
-        gap = word.left - box.right if after else box.left - word.right
-        return (max(gap, 0) + 4 * abs(word.middle[1] - box.middle[1])) / word.size
-
-    def is_beside(word: Word) -> bool:
-        outside = word.middle[0] > box.right if after else word.left < box.left
-        return outside and box.top - 2 <= word.middle[1] <= box.bottom + 2
-
-    nearest = min(filter(is_beside, words), key=distance, default=None)
-    return nearest if nearest and distance(nearest) < reach + 1 else None

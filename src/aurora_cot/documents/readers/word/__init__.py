@@ -5,11 +5,11 @@ import zipfile
 from collections.abc import Iterator
 
 from aurora_cot.documents import marks
-from aurora_cot.documents.blocks import Block, Contents
+from aurora_cot.documents.blocks import BREAK, Block, Contents
 from aurora_cot.documents.readers.colours import WHITE, Colour, from_hex
 from aurora_cot.documents.readers.office import Element, name_of
 from aurora_cot.documents.readers.word.numbering import Numbering
-from aurora_cot.documents.readers.word.package import Package, R, W, is_on, value
+from aurora_cot.documents.readers.word.package import Package, R, W, inherited, is_on, value
 from aurora_cot.documents.readers.word.runs import Runs, shading
 from aurora_cot.documents.tables import Cell, Row, table_blocks
 
@@ -22,15 +22,14 @@ def read_word(content: bytes) -> Contents:
         package = Package(archive)
         reader, body = _Reader(package), package.document.find(W + "body")
         blocks = [*reader.margins(body), *reader.blocks(body, reader.paper), *reader.notes()]
-        properties = package.part("core-properties")
-    stated = {name_of(e): e.text or "" for e in ([] if properties is None else properties)}
+        stated = {name_of(e): e.text or "" for e in package.part("core-properties")}
     return Contents(blocks, about={name: stated.get(tag, "") for tag, name in _STATED.items()})
 
 
 class _Reader:
     def __init__(self, package: Package) -> None:
         self._package = package
-        self._numbering = Numbering(package)
+        self._numbering = Numbering(package.part("numbering"))
         self._runs = Runs(package)
         tinted = package.document.find(W + "background")
         self.paper: Colour = WHITE if tinted is None else from_hex(tinted.get(W + "color"))
@@ -45,23 +44,20 @@ class _Reader:
         for link in body.iter(W + "headerReference", W + "footerReference"):
             shown["first"] = is_on(value(link.getparent(), "titlePg"))
             part = self._package.part(link.get(R + "id", ""))
-            if part is None or not shown.get(link.get(W + "type", "default")):
+            if not shown.get(link.get(W + "type", "default")):
                 continue
             texts = [block.text for block in self.blocks(part, None)]
-            texts += [
-                f"Watermark: {e.get('string')}" for e in part.iterfind(".//{*}textpath[@string]")
-            ]
+            watermarks = part.iterfind(".//{*}textpath[@string]")
+            texts += [f"Watermark: {mark.get('string')}" for mark in watermarks]
             counted = any("PAGE" in (e.text or "") for e in part.iter(W + "instrText"))
             counted |= part.find(f".//{W}fldSimple") is not None
             kind = name_of(link).removesuffix("Reference")
             found += [Block(f"Page {kind}: {t}") for t in texts if not _is_page_number(t, counted)]
-        return [*dict.fromkeys(found), Block("", "row")]
+        return [*dict.fromkeys(found), BREAK]
 
     def notes(self) -> Iterator[Block]:
-        parts = {kind: self._package.part(f"{kind}s") for kind in ("footnote", "endnote")}
-        notes = {
-            (k, n.get(W + "id")): n for k, part in parts.items() if part is not None for n in part
-        }
+        kinds = "footnote", "endnote"
+        notes = {(k, n.get(W + "id")): n for k in kinds for n in self._package.part(f"{k}s")}
         for key, number in list(self._runs.references.items()):
             text = marks.in_one_line(list(self.blocks(notes.get(key, []), self.paper)))
             yield Block(f"{marks.styled(str(number), rise=1)} {text}")
@@ -77,9 +73,7 @@ class _Reader:
             owners = [own, *(style.find(W + "pPr") for style in styles)]
             text = carried + self._runs.text(element, styles, shading(owners, behind))
             # A paragraph whose mark is deleted runs on into the next, and has no number.
-            gone = own is not None and any(
-                value(own.find(W + "rPr"), n) for n in ("del", "moveFrom")
-            )
+            gone = value(own, "rPr/del") or value(own, "rPr/moveFrom")
             carried = text if gone else ""
             if not gone:
                 yield from self._paragraph(text, owners, styles)
@@ -91,12 +85,11 @@ class _Reader:
     def _paragraph(
         self, text: str, owners: list[Element], styles: list[Element]
     ) -> Iterator[Block]:
-        label, depth = self._numbering.next_label(owners[0])
+        label, depth = self._numbering.next_label(owners)
         if not text.strip():
             return
-        if level := _heading_level(
-            owners, value(styles[0], "name") if styles else value(owners[0], "pStyle")
-        ):
+        style = value(styles[0], "name") if styles else value(owners[0], "pStyle")
+        if level := _heading_level(owners, style):
             yield Block(f"{label or ''} {text}", "heading", level)
         elif label is None:
             yield Block(text)
@@ -140,7 +133,7 @@ def _within(parent: Element, *names: str) -> Iterator[Element]:
 
 
 def _heading_level(owners: list[Element], style: str) -> int:
-    if level := next(filter(None, (value(owner, "outlineLvl") for owner in owners)), ""):
+    if level := inherited(owners, "outlineLvl"):
         return int(level) + 1 if int(level) < 9 else 0
     name = style.lower().rstrip("123456789")
     return int(style[len(name) :] or 1) if name.strip() in ("title", "heading") else 0

@@ -1,10 +1,10 @@
 """The numbers that Word shows before list items and clauses. The file holds only their rules."""
 
 from aurora_cot.documents import marks
-from aurora_cot.documents.counting import numeral
+from aurora_cot.documents.readers.counting import numeral
 from aurora_cot.documents.readers.office import Element
 from aurora_cot.documents.readers.symbols import as_drawn
-from aurora_cot.documents.readers.word.package import Package, W, is_on, value
+from aurora_cot.documents.readers.word.package import W, inherited, is_on, value
 
 _NUMERALS = {
     "decimalZero": "01",
@@ -16,23 +16,17 @@ _NUMERALS = {
 
 
 class Numbering:
-    def __init__(self, package: Package) -> None:
-        root = package.part("numbering")
-        found = [] if root is None else list(root)
-        self._package = package
-        self._lists = {e.get(W + "numId"): e for e in found if e.tag == W + "num"}
-        self._rules = {e.get(W + "abstractNumId"): e for e in found if e.tag == W + "abstractNum"}
+    def __init__(self, root: Element) -> None:
+        self._lists = {e.get(W + "numId"): e for e in root.iterfind(W + "num")}
+        self._rules = {e.get(W + "abstractNumId"): e for e in root.iterfind(W + "abstractNum")}
         self._shared = {value(rules, "styleLink"): key for key, rules in self._rules.items()}
         # Lists with the same rules go on counting from one another, unless one says to restart.
         self._counts: dict[str, dict[int, int]] = {}
         self._begun: set[tuple[str, int]] = set()
 
-    def next_label(self, properties: Element | None) -> tuple[str | None, int]:
+    def next_label(self, owners: list[Element]) -> tuple[str | None, int]:
         """The next paragraph's number ("" for a bullet, None outside a list), and its depth."""
-        style = value(properties, "pStyle")
-        owners = [properties, *(s.find(W + "pPr") for s in self._package.lineage(style))]
-        given = [owner.find(W + "numPr") for owner in owners if owner is not None]
-        name = next(filter(None, (value(numbered, "numId") for numbered in given)), "")
+        style, name = value(owners[0], "pStyle"), inherited(owners, "numPr/numId")
         key = value(self._lists.get(name), "abstractNumId")
         if key not in self._rules:
             return None, 0
@@ -40,8 +34,7 @@ class Numbering:
             key = self._shared.get(link, key)
         levels, restarts = self._levels(name, key)
         of_style = (str(n) for n, rule in levels.items() if value(rule, "pStyle", "-") == style)
-        depths = (value(numbered, "ilvl") for numbered in given)
-        depth = int(next(filter(None, depths), "") or next(of_style, "0"))
+        depth = int(inherited(owners, "numPr/ilvl") or next(of_style, "0"))
         if depth not in levels:
             return "", depth
         counts = self._counts.setdefault(key, {})

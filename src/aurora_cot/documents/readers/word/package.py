@@ -17,9 +17,15 @@ _STRICT = {
 _DEEPEST_STYLE = 20
 
 
-def value(element: Element | None, child: str, default: str = "") -> str:
-    found = None if element is None else element.find(W + child)
+def value(element: Element | None, path: str, default: str = "") -> str:
+    """Of a child, or of one further down, as "numPr/numId"."""
+    found = None if element is None else element.find(W + path.replace("/", "/" + W))
     return default if found is None else str(found.get(W + "val", "true"))
+
+
+def inherited(owners: list[Element], path: str) -> str:
+    """The value in the first of these properties to have one: an element's, then its styles'."""
+    return next(filter(None, (value(owner, path) for owner in owners)), "")
 
 
 def is_on(setting: str) -> bool:
@@ -32,14 +38,11 @@ class Package:
         main = self._relations("").get("officeDocument", "word/document.xml")
         self._paths = self._relations("") | self._relations(main)
         self.document = self._parse(main)
-        styles = self.part("styles")
-        listed = [] if styles is None else styles.iter(W + "style")
-        self.styles = {style.get(W + "styleId"): style for style in listed}
+        self.styles = {s.get(W + "styleId"): s for s in self.part("styles").iter(W + "style")}
 
-    def part(self, name: str) -> Element | None:
-        """By its kind, such as "numbering", or by the id under which the document refers to it."""
-        path = self._paths.get(name, f"word/{name}.xml")
-        return self._parse(path) if path in self._archive.NameToInfo else None
+    def part(self, name: str) -> Element:
+        """By its kind, such as "numbering", or by its id in the document. It may be empty."""
+        return self._parse(self._paths.get(name, f"word/{name}.xml"))
 
     def lineage(self, style: str) -> list[Element]:
         """A style, then those that it is based on."""
@@ -50,7 +53,7 @@ class Package:
         return found
 
     def _parse(self, path: str) -> Element:
-        xml = self._archive.read(path)
+        xml = self._archive.read(path) if path in self._archive.NameToInfo else b"<absent/>"
         for strict, usual in _STRICT.items():
             xml = xml.replace(strict, usual.strip("{}").encode())
         root = etree.fromstring(xml, etree.XMLParser(resolve_entities=False, remove_comments=True))
@@ -60,8 +63,6 @@ class Package:
     def _relations(self, path: str) -> dict[str, str]:
         folder, name = posixpath.split(path)
         listing = posixpath.join(folder, "_rels", f"{name}.rels")
-        if listing not in self._archive.NameToInfo:
-            return {}
         return {
             key: posixpath.normpath(posixpath.join(folder, link.get("Target", ""))).lstrip("/")
             for link in self._parse(listing)

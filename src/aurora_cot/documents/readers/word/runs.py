@@ -15,14 +15,11 @@ _HIGHLIGHTS = {"black": colours.BLACK, "white": colours.WHITE}
 
 def shading(owners: list[Element], behind: Colour) -> Colour:
     """The colour that the first of these properties to have one paints over what is behind."""
-    for shade in (owner.find(W + "shd") for owner in owners if owner is not None):
-        if shade is not None and shade.get(W + "val", "clear") not in ("clear", "nil"):
-            return (
-                colours.from_hex(shade.get(W + "color"))
-                if shade.get(W + "val") == "solid"
-                else None
-            )
-        if shade is not None and (fill := colours.from_hex(shade.get(W + "fill"))):
+    shades = (owner.find(W + "shd") for owner in owners if owner is not None)
+    for shade in (shade for shade in shades if shade is not None):
+        if (pattern := shade.get(W + "val", "clear")) not in ("clear", "nil"):
+            return colours.from_hex(shade.get(W + "color")) if pattern == "solid" else None
+        if fill := colours.from_hex(shade.get(W + "fill")):
             return fill
     return behind
 
@@ -51,9 +48,9 @@ class Runs:
             elif name not in _UNSEEN:
                 pieces.append(self.text(child, styles, behind))
         text = "".join(pieces)
-        controls = parent.iterancestors(W + "sdt") if name_of(parent) in ("p", "sdtContent") else ()
-        control = next(iter(controls), None)
-        is_prompt = control is not None and is_on(value(control.find(W + "sdtPr"), "showingPlcHdr"))
+        control = next(parent.iterancestors(W + "sdt"), None)
+        is_whole = name_of(parent) in ("p", "sdtContent")
+        is_prompt = is_whole and is_on(value(control, "sdtPr/showingPlcHdr"))
         return "[left blank]" if is_prompt and text else text
 
     def _run(self, run: Element, styles: list[Element], behind: Colour) -> str:
@@ -78,9 +75,8 @@ class Runs:
             case "t":
                 return as_drawn(element.text or "", font)
             case "sym":
-                return as_drawn(
-                    chr(int(element.get(W + "char", "20"), 16)), element.get(W + "font", "")
-                )
+                code = int(element.get(W + "char", "20"), 16)
+                return as_drawn(chr(code), element.get(W + "font", ""))
             case "footnoteReference" | "endnoteReference":
                 key = name.removesuffix("Reference"), element.get(W + "id")
                 number = self.references.setdefault(key, len(self.references) + 1)

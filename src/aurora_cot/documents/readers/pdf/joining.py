@@ -1,42 +1,18 @@
-"""What a PDF's page is made of, and how its lines join."""
+"""How the lines of a sentence join."""
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from unicodedata import east_asian_width
 
 from aurora_cot.documents import marks
-from aurora_cot.documents.readers.pdf.geometry import Box, Word
+from aurora_cot.documents.readers.pdf.page import Word
 from aurora_cot.documents.readers.plain import LIST_LABEL
-from aurora_cot.documents.tables import Row
 
 _BREAK = "\ufde2"
 _BROKEN = re.compile(rf"(\w+(?:-\w+)*)[-‐]{_BREAK}(\w+)")
 _COMPOUNDING = {"all", "cross", "full", "half", "high", "long", "low", "non", "self", "short"}
 _COMPOUNDING |= {"third", "well", "twenty", "thirty", "forty", "fifty", "sixty", "ninety"}
 _COMPOUNDING |= {"seventy", "eighty"}
-
-
-@dataclass
-class Paragraph:
-    text: str
-    size: float
-    bold: bool = False
-    span: tuple[float, float] = (0, 0)
-    """The left and right edge of its first line."""
-    aside: bool = False
-    """Whether it stands outside the flow of the text, as a footnote or a page header does."""
-
-
-@dataclass
-class Table:
-    rows: list[Row]
-    columns: list[tuple[float, float]]
-    """The left and right edge of each."""
-    box: Box
-
-
-Part = Paragraph | Table
 
 
 def run_on(first: str, second: str) -> str:
