@@ -10,7 +10,6 @@ from typing import Any
 from aurora_cot.batch.identity import changes
 from aurora_cot.batch.journal import Journal, Status
 from aurora_cot.batch.lines import CsvLines, JsonLines
-from aurora_cot.batch.lines import read_output as read_output
 from aurora_cot.batch.output import Output
 from aurora_cot.core.errors import AuroraError, InputError, ModelError
 from aurora_cot.core.usage import add_tokens
