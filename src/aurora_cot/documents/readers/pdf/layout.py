@@ -51,7 +51,7 @@ def _each_run(
 ) -> Iterator[T | Table]:
     """The tables as they are, and between them what `read` makes of each run of lines."""
     for key, group in groupby(items, key=lambda item: item if isinstance(item, Table) else None):
-        if key:
+        if isinstance(key, Table):
             yield key
         else:
             yield from read(_lines(list(group)))
