@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable, Sequence
 
 from aurora_cot.core.state import Demonstration
-from aurora_cot.demo_store.pool_vectors import pool_vectors
 from aurora_cot.demo_store.pools import PoolEntry
 from aurora_cot.models import embedder
 
@@ -22,7 +21,7 @@ def cluster(entries: Sequence[PoolEntry], k: int) -> list[list[PoolEntry]]:
 
     from sklearn.cluster import KMeans
 
-    vectors = pool_vectors(entries)
+    vectors = embedder.embed([entry.question for entry in entries])
     means = KMeans(n_clusters=k, n_init=10, random_state=0).fit(vectors)
     _, nearest = embedder.nearest(vectors, means.cluster_centers_, len(entries))
     groups = [

@@ -26,11 +26,11 @@ from aurora_cot.text.words import terms
 
 EXAMPLES = Path(__file__).parent / "type_examples.json"
 SURE = 0.7
-"""The chance that a narrow or a user's own type needs, and any where a user's own is in play."""
+"""The chance that a narrow type needs, or a user's own."""
 LIKELY = 0.5
 """The chance that a built-in answer format needs."""
-POSSIBLE = 0.1
-"""The chance from which a user's own type is in play. It has far fewer examples than ours."""
+POSSIBLE = 0.03
+"""From this chance of a user's own type, which has far fewer examples, the model is asked."""
 MIN_ENTRIES = 10
 
 _GENERAL = (FALLBACK_TYPE, "reasoning", "long-form")
@@ -64,10 +64,10 @@ class TypeClassifier:
         if self._weights is None:
             return None
         chances = _chances(self._weights, cues.wording(question))
-        name = max(chances, key=lambda name: chances[name])
-        if sum(chance for each, chance in chances.items() if each not in BUILT_IN_TYPES) > POSSIBLE:
-            return name if chances[name] >= SURE else None
-        name = _built_in({each: chances[each] for each in chances if each in BUILT_IN_TYPES})
+        own = {name: chance for name, chance in chances.items() if name not in BUILT_IN_TYPES}
+        if sum(own.values()) > POSSIBLE:
+            return next((name for name in own if own[name] >= SURE), None)
+        name = _built_in({name: chances[name] for name in chances if name not in own})
         # Small talk reads no sources and is never checked, so it must not name any subject.
         has_a_subject = name == "small-talk" and not self._pleasantries.issuperset(terms(question))
         return "long-form" if has_a_subject else name

@@ -42,10 +42,14 @@ def reread(result: dict[str, Any], types: Mapping[str, QuestionType]) -> dict[st
     }
 
 
+def was_finished(reply: str, answer: str | None) -> bool:
+    """A result does not say which replies were cut off, but those break off with no answer."""
+    return answer is not None or reply.rstrip().endswith((*".!)]}*$\"'。",))
+
+
 def _read(rationale: Rationale, kind: QuestionType, question: str) -> Rationale:
     text = rationale["text"]
     if text.startswith("```python"):  # a program votes for what it printed
         return rationale
-    # A result does not say which replies were cut off, but those break off with no answer.
-    finished = rationale["answer"] is not None or text.rstrip().endswith((*".!)]}*$\"'",))
+    finished = was_finished(text, rationale["answer"])
     return {**rationale, "answer": read_answer(text, kind, question, finished=finished)}

@@ -8,6 +8,7 @@ from aurora_cot.answers import read_answer, read_value, same_answer, values
 from aurora_cot.answers.formats import find_format
 from aurora_cot.answers.formats.yes_no import verdict_of
 from aurora_cot.evaluation.examples import Example
+from aurora_cot.evaluation.rereading import was_finished
 from aurora_cot.evaluation.stating import implied_verdict, repeats, states
 from aurora_cot.planning.question_types import BUILT_IN_TYPES
 from aurora_cot.text.figures import figures
@@ -38,8 +39,7 @@ def answer_in(example: Example, result: Mapping[str, Any]) -> str | None:
         return answer
     replies = (each["text"] for each in result.get("rationales", ()) if each["answer"] == answer)
     reply = next(replies, "")
-    # A result does not say which replies were cut off, but those break off with no answer.
-    finished = answer is not None or reply.rstrip().endswith((*".!)]}*$\"'。",))
+    finished = was_finished(reply, answer)
     return read_answer(reply, example.kind, example.question, finished=finished) or answer
 
 

@@ -1,6 +1,5 @@
 """Requests about whole documents, such as a summary, read what they name from start to end."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -8,31 +7,11 @@ from typing import NamedTuple
 from aurora_cot.core.state import Passage
 from aurora_cot.knowledge.citations import place
 from aurora_cot.knowledge.source import document_of, heading_of
-from aurora_cot.text.words import terms
+from aurora_cot.planning import cues
+from aurora_cot.text.words import term_set
 
 MOST_WORDS = 2_500
 MOST_DOCUMENTS = 12
-
-_REQUEST = re.compile(
-    r"""\b(?:summar(?:i[sz]e|y|ies)|sum\ up|overview|outline|tl;?dr|gist|recap|synopsis
-    | (?:key|main)\ (?:points?|ideas?|findings|takeaways|themes|topics)
-    | compare|comparison|contrast|differ|differences?\ between|changed\ between
-    | translate|proofread|(?:^|please\ )review)\b
-    | ^what(?:'s|\ is|\ are)\ (?=.{1,80}\babout\W*$)""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_POINTING = re.compile(
-    r"\b(?:this|these|those|both|attached|uploaded|following)(?: (?:two|three|attached))? (\w+)",
-    re.IGNORECASE,
-)
-_MANNER = re.compile(
-    r"\b(?:in|into|as) (?:[\w-]+ ){0,3}(?:words|sentences?|paragraphs?|lines?|bullets?|points|list"
-    r"|table|terms|English|French|German|Spanish|Italian|Chinese)\b",
-    re.IGNORECASE,
-)
-_GENERIC = """give write make provide short brief briefly quick two three all everything whole
-    entire attached document doc file folder text report article page paper version section
-    chapter pdf docx md txt html xlsx pptx csv"""
 
 
 class Reading(NamedTuple):
@@ -44,15 +23,14 @@ class Reading(NamedTuple):
 
 
 def asks_for_whole(question: str) -> bool:
-    return bool(_REQUEST.search(question))
+    return cues.asks_for_whole(question)
 
 
 def read_whole(
     question: str, attached: Sequence[Passage], others: Iterable[Passage]
 ) -> Reading | None:
     """The documents or sections that the request names or points at, if it does."""
-    asked = _keys(_MANNER.sub(" ", _REQUEST.sub(" ", question)))
-    topic = asked - _keys(_GENERIC) - _keys(" ".join(_POINTING.findall(question)))
+    asked, topic = cues.what_to_read(question)
     given, rest = _documents(attached), _documents(others)
     found = _named(asked, topic, given)
     if not found and (topic or not given):
@@ -81,13 +59,13 @@ def _named(asked: frozenset[str], topic: frozenset[str], documents: list[list[Pa
     headed: Found = defaultdict(list)
     partly: Found = {}
     for number, passages in enumerate(documents):
-        title = _keys(passages[0]["title"])
+        title = term_set(passages[0]["title"])
         if title and title <= asked and (title & topic or len(title) > 1):
             titled[title, number] = passages
-        elif topic and topic <= title | _keys(" ".join(_headings(passages[0])[:1])):
+        elif topic and topic <= title | term_set(" ".join(_headings(passages[0])[:1])):
             partly[topic, number] = passages
         for passage in passages:
-            fitting = (h for h in map(_keys, _headings(passage)) if h & topic and h <= asked)
+            fitting = (h for h in map(term_set, _headings(passage)) if h & topic and h <= asked)
             if heading := next(fitting, None):
                 headed[heading, number].append(passage)
     # "The refunds in the rental rules" is a section of a file; "lease 2024" is not "lease".
@@ -131,7 +109,3 @@ def _name(part: list[Passage]) -> str:
     if len({passage.get("location") for passage in part}) > 1:
         first.pop("location", None)
     return place(first)
-
-
-def _keys(text: str) -> frozenset[str]:
-    return frozenset(terms(text.replace("_", " ")))

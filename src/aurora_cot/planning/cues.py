@@ -1,4 +1,4 @@
-"""What is being asked.
+"""What is being asked: the one place that judges it from a question's wording.
 
 `Wording` holds what code can tell exactly, which the type classifier learns from. The functions
 below it steer the plan whatever the type, which may have been given.
@@ -11,7 +11,7 @@ from aurora_cot.answers import offered_options, parse_choices
 from aurora_cot.text.languages import language_of
 from aurora_cot.text.numerals import in_digits
 from aurora_cot.text.sentences import sentences
-from aurora_cot.text.words import STOP_WORDS, words
+from aurora_cot.text.words import STOP_WORDS, term_set, words
 
 AUXILIARIES = frozenset(
     """am are can could did do does had has have is may might must shall should was were will
@@ -64,6 +64,26 @@ _MAKES_SOMETHING = re.compile(
     r"|^请?(?:帮我)?(?:写|翻译)",
     re.IGNORECASE,
 )
+_ON_WHOLE_TEXTS = re.compile(
+    r"""\b(?:summar(?:i[sz]e|y|ies)|sum\ up|overview|outline|tl;?dr|gist|recap|synopsis
+    | (?:key|main)\ (?:points?|ideas?|findings|takeaways|themes|topics)
+    | compare|comparison|contrast|differ|differences?\ between|changed\ between
+    | translate|proofread|(?:^|please\ )review)\b
+    | ^what(?:'s|\ is|\ are)\ (?=.{1,80}\babout\W*$)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_POINTING = re.compile(
+    r"\b(?:this|these|those|both|attached|uploaded|following)(?: (?:two|three|attached))? (\w+)",
+    re.IGNORECASE,
+)
+_MANNER = re.compile(
+    r"\b(?:in|into|as) (?:[\w-]+ ){0,3}(?:words|sentences?|paragraphs?|lines?|bullets?|points|list"
+    r"|table|terms|English|French|German|Spanish|Italian|Chinese)\b",
+    re.IGNORECASE,
+)
+_GENERIC = """give write make provide short brief briefly quick two three all everything whole
+    entire attached document doc file folder text report article page paper version section
+    chapter pdf docx md txt html xlsx pptx csv"""
 
 
 class Wording:
@@ -160,6 +180,17 @@ def asks_to_make(question: str) -> bool:
     # "Debug logs are kept for how long?" opens like an order, but ends as a question.
     order = _MAKES_SOMETHING.search(wording(question).text)
     return order is not None and ("you" in order[0].lower() or not question.rstrip().endswith("?"))
+
+
+def asks_for_whole(question: str) -> bool:
+    """A summary, a comparison or the like, for which a few passages of a text will not do."""
+    return bool(_ON_WHOLE_TEXTS.search(question))
+
+
+def what_to_read(request: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The terms of such a request that may name a document, and those that surely name a topic."""
+    named = term_set(_MANNER.sub(" ", _ON_WHOLE_TEXTS.sub(" ", request)))
+    return named, named - term_set(" ".join([_GENERIC, *_POINTING.findall(request)]))
 
 
 def is_foreign(question: str) -> bool:

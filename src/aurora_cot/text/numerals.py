@@ -67,11 +67,10 @@ class Rewriting:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._starts = list(range(len(text) + 1))
-        self._ends = list(range(1, len(text) + 2))
+        self._origins = [(at, at + 1) for at in range(len(text) + 1)]
 
     def origin(self, start: int, end: int) -> Span:
-        return self._starts[start], self._ends[end - 1]
+        return self._origins[start][0], self._origins[end - 1][1]
 
     def sub(self, pattern: re.Pattern[str], new: str | Callable[[re.Match[str]], str]) -> None:
         self.change(
@@ -81,17 +80,15 @@ class Rewriting:
 
     def change(self, changes: Iterable[Change]) -> None:
         pieces: list[str] = []
-        starts: list[int] = []
-        ends: list[int] = []
+        origins: list[Span] = []
         done = 0
         for start, end, new in changes:
             pieces += self.text[done:start], new
-            starts += self._starts[done:start] + [self._starts[start]] * len(new)
-            ends += self._ends[done:start] + [self._ends[max(end - 1, 0)]] * len(new)
+            origins += self._origins[done:start] + [self.origin(start, max(end, 1))] * len(new)
             done = end
         if pieces:
             self.text = "".join(pieces) + self.text[done:]
-            self._starts, self._ends = starts + self._starts[done:], ends + self._ends[done:]
+            self._origins = origins + self._origins[done:]
 
 
 @lru_cache(maxsize=256)

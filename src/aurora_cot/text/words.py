@@ -55,6 +55,10 @@ def terms(text: str) -> list[str]:
     return [stem(word[0]) for word in found if word[0] not in STOP_WORDS]
 
 
+def term_set(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
+
+
 @lru_cache(maxsize=65536)
 def stem(word: str) -> str:
     # A stemmer keeps state, so threads cannot share one.
