@@ -31,6 +31,9 @@ def can_be(type_name: str, asked: Wording) -> bool:
             tells = len(asked.sentences) > len(asked.questions) or len(asked.asking) > 120
             shows = asked.operands or asked.has_notation or _SHOWS_MATERIAL.search(asked.text)
             return bool(tells or shows)
+        case "long-form":  # a list under no such heading may be of texts to work on
+            text = asked.text.lower()
+            return not (asked.has_options and ("options:" in text or "choices:" in text))
         case "small-talk":
             return len(asked.text.split()) <= 12 and not asked.operands
     return True

@@ -27,6 +27,7 @@ def classify():
         "who won the 2017 under 21 hockey cup",
         "Go 4 steps left, then 4 steps right. Are you back? Options: - Yes - No",
         "not False and True is",
+        "How would you explain this to a friend? Did he mean it?\nOptions:\n- Yes\n- No",
         "What drove the decrease in receivables?",
         "Hi Jo,\nThe 2 crates are packed and go out on 9 May.\nThanks, Al\n\nWhen is the shipment?",
         "Classify this ticket as refund, outage or other: I was charged 2 times.",
