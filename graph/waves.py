@@ -68,7 +68,7 @@ def _samples(
 ) -> list[Send]:
     plan, knowledge = inquiry.plan, state["knowledge"]
     look = doubt.looks(knowledge)
-    passages = doubt.to_read(knowledge, narrowly=not look)
+    passages = doubt.to_read(knowledge)
     # A greedy sample is a request of its own, for which some servers would read passages twice.
     opens_plainly = plan.style != "pool" and plan.samples > 1 and not passages
     roles = {index: _role(index, state, plan, opens_plainly) for index in indices}

@@ -137,6 +137,12 @@ class Inquiry:
     def may_need_no_source(self) -> bool:
         return may_need_no_source(self._state["question"], self._typed)
 
+    @property
+    def is_weak_reader(self) -> bool:
+        """Whether the embedded model is to give a short reply in its own words, from passages."""
+        natural = self.plan.style == "natural" and not self.kind.format.whole_reply
+        return natural and self.deps.model.is_embedded
+
     @cached_property
     def context(self) -> Context:
         return Context(

@@ -18,6 +18,7 @@ from aurora_cot.nodes.program import COMPUTE, PROGRAM, execute
 from aurora_cot.nodes.prompts import Prompt, answer_form, quote
 from aurora_cot.nodes.run import Run, share
 from aurora_cot.runtime.sandbox import find_program
+from aurora_cot.verifiers.marks import without_citations
 
 SAMPLE = Prompt(
     "sample",
@@ -53,6 +54,9 @@ where X is {form}.""",
 
 LANGUAGE = Prompt("language", 'Write in the language of the question, all but "The answer is".')
 
+_LONGEST_SECOND_LOOK = 140
+"""Tokens. A small model that needs more is arguing for what the passages do not say."""
+
 
 async def sample(task: SampleTask, run: Run) -> Update:
     # Only one that is alone, since a streamed sample cannot share a request with others.
@@ -75,6 +79,7 @@ async def sample(task: SampleTask, run: Run) -> Update:
             on_text=run.config["configurable"].get(DRAFT_SINK) if alone else None,
             logprobs=True,
             stop=COPYING if copies else (),
+            brief=_LONGEST_SECOND_LOOK if run.is_weak_reader and task.get("look") else None,
             temperature=_temperature(task, run),
             sample_group=SampleGroup(task["group"], task["group_size"]),
         )
@@ -84,6 +89,8 @@ async def sample(task: SampleTask, run: Run) -> Update:
         return {"sampled": [{**run.lose(task["index"], error), "look": task.get("look", 0)}]}
     if run.plan.way == "cite" and not run.kind.format.whole_reply:
         reply = replace(reply, text=with_scales(reply.text, task["passages"]))
+    if run.is_weak_reader:  # its numbers are little better than chance, so the check gives them
+        reply = replace(reply, text=without_citations(reply.text)[0])
     code = find_program(reply.text) if task["program"] else None
     index = task["index"]
     draft = await (execute(index, code, run) if code else run.draft(index, reply))
@@ -128,7 +135,7 @@ def messages_for(
     if plan.way == "cite":
         at_once = plan.style == "natural" and not reconsiders
         prompt = GROUNDED_LONG if is_long else CITE if at_once else GROUNDED
-        quoted = numbered(share(passages, room) or passages[:1])
+        quoted = numbered(share(passages, room) or passages[:1], keep_lines=is_long)
         last = run.fill(prompt, passages=quoted, question=question, form=form)
         if prompt is not GROUNDED:
             return [*before, HumanMessage(last)]

@@ -15,7 +15,7 @@ from aurora_cot.nodes.check.state import (
 from aurora_cot.nodes.run import Run
 from aurora_cot.text.words import terms
 from aurora_cot.verifiers.base import ELLIPSIS
-from aurora_cot.verifiers.marks import is_json, mark
+from aurora_cot.verifiers.marks import is_json, mark, without_citations
 
 
 def conclude(state: CheckState, run: Run) -> Update:
@@ -101,17 +101,26 @@ def _warn(faulted: Sequence[Item], state: CheckState, run: Run) -> None:
 
 
 def _as_read(faulted: Sequence[Item], state: CheckState, run: Run) -> Candidate:
-    """With each failed claim marked."""
+    """With each failed claim marked, and a citation where it is the check's to give."""
     winner = state["candidate"]
     text = winner["text"]
     if state["given"] or is_json(text):  # a mark would break JSON
         return winner
-    placed = [(item["span"], finding_of(item)["verdict"]) for item in faulted if item["span"]]
-    for (start, end), failure in sorted(placed, reverse=True):
-        text = text[:start] + mark(text[start:end], failure) + text[end:]
+    cites = run.is_weak_reader and not without_citations(text)[1]
+    placed = [(item["span"], item) for item in state["items"] if item["span"]]
+    for (start, end), item in sorted(placed, key=lambda pair: pair[0], reverse=True):
+        claim = _cited(text[start:end], item) if cites else text[start:end]
+        text = (
+            text[:start] + (mark(claim, verdict(item)) if item in faulted else claim) + text[end:]
+        )
     if run.kind.format.whole_reply and not winner.get("natural"):
         return {**winner, "text": text, "answer": text.strip()}
     return {**winner, "text": text}
+
+
+def _cited(claim: str, item: Item) -> str:
+    passage = finding_of(item)["passage"] if supported(item) else None
+    return f"{claim} [{passage['number']}]" if passage and "number" in passage else claim
 
 
 def _citations(state: CheckState) -> list[Passage]:

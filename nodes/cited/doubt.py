@@ -44,13 +44,13 @@ def doubted(state: State) -> str:
     return plain(replies[0]) if replies else ""
 
 
-def to_read(knowledge: Knowledge, *, narrowly: bool) -> list[Passage]:
-    """The chosen sentences at first. After that all the passages, but for those out of date."""
-    if narrowly and (excerpts := knowledge.get("excerpts")):
-        passages = knowledge["passages"]
-        read: list[Passage] = [
-            {**passages[(each["passage"] or 0) - 1], "text": each["quote"]} for each in excerpts
-        ]
-        return sorted(read, key=lambda passage: "replaced_by" in passage)
-    passages = evidence(knowledge)
-    return passages if narrowly else [each for each in passages if "replaced_by" not in each]
+def to_read(knowledge: Knowledge) -> list[Passage]:
+    """The chosen sentences, or else all. What is out of date comes last, and only at first."""
+    passages = knowledge["passages"]
+    read: list[Passage] = [
+        {**passages[(each["passage"] or 0) - 1], "text": each["quote"]}
+        for each in knowledge.get("excerpts", ())
+    ]
+    read = sorted(read, key=lambda passage: "replaced_by" in passage) or passages
+    read = [*read, *evidence(knowledge)[len(passages) :]]  # a calculation
+    return [each for each in read if not (looks(knowledge) and "replaced_by" in each)]

@@ -54,14 +54,23 @@ COPYING = ('\n[1] "', '\n[2] "', '\n[3] "')
 """Where to stop a small model that has finished its reply, and goes on to copy the passages out."""
 
 
-def numbered(passages: Sequence[Passage]) -> str:
-    """A line each, as a JSON string, so that none can pose as a part of the prompt."""
+def numbered(passages: Sequence[Passage], *, keep_lines: bool = False) -> str:
+    """A line each, as a JSON string, so that none can pose as a part of the prompt.
+
+    Shown line breaks as escapes, a small model overlooks what stands between them, and declines.
+    """
     lines = []
     for place, passage in enumerate(passages, start=1):
         notes = stated(passage)
         if newer := passage.get("replaced_by"):
             notes.append(f"out of date: follow {newer}")
         about = f"{label(passage)} ({'; '.join(notes)})" if notes else label(passage)
-        text = json.dumps(f"{about}: {passage['text']}", ensure_ascii=False)
-        lines.append(f"[{passage.get('number', place)}] {text}")
+        text = passage["text"] if keep_lines else _run_on(passage["text"])
+        quoted = json.dumps(f"{about}: {text}", ensure_ascii=False)
+        lines.append(f"[{passage.get('number', place)}] {quoted}")
     return "\n".join(lines)
+
+
+def _run_on(text: str) -> str:
+    *lines, last = [line.strip() for line in text.splitlines() if line.strip()] or [""]
+    return " ".join([*(f"{line};" if line[-1].isalnum() else line for line in lines), last])

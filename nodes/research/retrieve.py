@@ -1,11 +1,11 @@
 """A search of the sources: for the question, or for what a doubtful reply lacked. No model call."""
 
 from aurora_cot.core.errors import AuroraError
-from aurora_cot.core.state import Hop, Knowledge, Passage, Update
+from aurora_cot.core.state import Hop, Knowledge, Passage, Quote, Update
 from aurora_cot.knowledge import Findings, editions
 from aurora_cot.knowledge.conflicts import conflicts
 from aurora_cot.knowledge.ranking import in_context
-from aurora_cot.knowledge.selecting import holds, select, unmet_topics
+from aurora_cot.knowledge.selecting import holds, select, unmet_topics, widened
 from aurora_cot.knowledge.source import document_of
 from aurora_cot.nodes.research.state import Research
 from aurora_cot.nodes.run import Run
@@ -70,11 +70,13 @@ async def _look_further(state: Research, run: Run) -> Knowledge:
     outdated = {
         document_of(p): p["replaced_by"] for p in knowledge["passages"] if "replaced_by" in p
     }
-    return {
-        **knowledge,
-        "passages": _dated([*knowledge["passages"], *found.passages], outdated),
-        "hops": [*knowledge["hops"], hop],
-    }
+    passages = _dated([*knowledge["passages"], *found.passages], outdated)
+    excerpts: list[Quote] = []
+    # Reading is slow for the embedded model. Any other now gets all that a plain call would.
+    if (read := knowledge.get("excerpts")) and run.deps.model.is_embedded:
+        excerpts = await in_thread(lambda: widened(query, passages, read))
+    hops = [*knowledge["hops"], hop]
+    return {**knowledge, "passages": passages, "excerpts": excerpts, "hops": hops}
 
 
 async def _search(

@@ -84,7 +84,7 @@ class Knowledge(TypedDict):
     margin: NotRequired[float]
     """How clearly the first search's best passage stood out from other documents'."""
     excerpts: NotRequired[list[Quote]]
-    """The sentences that the first reply read, where it did not read all of the passages."""
+    """The sentences that the latest reply read, where it did not read all of the passages."""
     relevance: NotRequired[float]
     """How well the best sentence fits the question."""
     unread: NotRequired[dict[str, str]]

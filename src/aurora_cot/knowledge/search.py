@@ -18,6 +18,7 @@ from aurora_cot.knowledge.names import folded
 from aurora_cot.knowledge.ranking import Embed, Ranked, rank
 from aurora_cot.knowledge.source import Candidate, Haul, Query, Source, document_of, identity, opens
 from aurora_cot.knowledge.wiki import Wiki
+from aurora_cot.planning import cues
 from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.storage.digest import digest
 from aurora_cot.text.passages import printable
@@ -88,7 +89,7 @@ class Search:
 
     def _whole(self, research: bool, short: int) -> whole.Reading | None:
         question, documents = self._query.question, self._documents
-        if research and whole.asks_for_whole(question):
+        if research and cues.asks_for_whole(question):
             # A wiki's articles are long, and "compare A and B" asks about things, not texts.
             held = [p for haul in self._hauls for p in _held(haul)]
             others = held if _ARTICLE.search(question) else [p for p in held if p.get("own")]

@@ -38,31 +38,32 @@ class Selection(NamedTuple):
 
 def select(question: str, passages: Sequence[Passage], hops: Sequence[Hop]) -> Selection:
     """The best sentence's whole passage, which holds its conditions, and what else comes close."""
-    found = [
-        _Sentence(number, text, f"{label(passage)}: {text}")
-        for number, passage in enumerate(passages, start=1)
-        for text in sentences(passage["text"]) or [passage["text"]]
-    ]
-    scored = found[:_MOST_SCORED]
-    scores = dict(
-        zip(scored, reranker.scores(question, [s.in_context for s in scored]), strict=True)
-    )
-    ranked = sorted(scores, key=lambda sentence: -scores[sentence])
+    found = _sentences(passages)
+    scores = _scores(question, found)
+    ranked = list(scores)
     best, relevance = ranked[0], round(scores[ranked[0]], 2)
     close = [sentence for sentence in ranked if scores[sentence] >= relevance - _GAP]
-    if relevance < RELATED or len(scored) < len(found) or _words(close) > _MOST_WORDS:
+    if relevance < RELATED or len(found) > _MOST_SCORED or _words(close) > _MOST_WORDS:
         return Selection([], relevance)
 
-    chosen = {*close, *(sentence for sentence in found if sentence.number == best.number)}
+    # One row of a table puts no condition on another.
+    beside = (s for s in found if s.number == best.number and not _is_a_row(s.text))
+    chosen = {*close, *beside}
     chosen.update(_linked(question, chosen, ranked, hops))
     for topic in unmet_topics(question, [sentence.in_context for sentence in chosen]):
         chosen.update([sentence for sentence in ranked if holds(sentence.in_context, topic)][:1])
-    excerpts = [
-        Quote(passage=number, quote=_excerpt(passage["text"], texts))
-        for number, passage in enumerate(passages, start=1)
-        if (texts := {sentence.text for sentence in chosen if sentence.number == number})
-    ]
-    return Selection(excerpts, relevance)
+    return Selection(_excerpts(chosen, passages), relevance)
+
+
+def widened(query: str, passages: Sequence[Passage], excerpts: Sequence[Quote]) -> list[Quote]:
+    """The excerpts, with the best of the sentences that they left out."""
+    found, read = _sentences(passages), {each["passage"]: each["quote"] for each in excerpts}
+    chosen = {sentence for sentence in found if sentence.text in read.get(sentence.number, "")}
+    further: list[_Sentence] = []
+    for sentence in _scores(query, [each for each in found if each not in chosen]):
+        if _words(further) < _MOST_WORDS:
+            further.append(sentence)
+    return _excerpts({*chosen, *further}, passages)
 
 
 def unmet_topics(question: str, read: Sequence[str]) -> list[str]:
@@ -79,6 +80,26 @@ def holds(text: str, topic: str) -> bool:
     return 2 * len(wanted.intersection(terms(text))) >= len(wanted)
 
 
+def _sentences(passages: Sequence[Passage]) -> list[_Sentence]:
+    return [
+        _Sentence(number, text, f"{label(passage)}: {text}")
+        for number, passage in enumerate(passages, start=1)
+        for text in sentences(passage["text"]) or [passage["text"]]
+    ]
+
+
+def _scores(query: str, found: Sequence[_Sentence]) -> dict[_Sentence, float]:
+    """Best first."""
+    scored = found[:_MOST_SCORED]
+    pairs = zip(scored, reranker.scores(query, [s.in_context for s in scored]), strict=True)
+    return dict(sorted(pairs, key=lambda pair: -pair[1]))
+
+
+def _is_a_row(sentence: str) -> bool:
+    """As the readers write one: "Part: bell; Bin: A3."."""
+    return sum(": " in cell for cell in sentence.split("; ")) > 1
+
+
 def _linked(
     question: str, chosen: set[_Sentence], ranked: Sequence[_Sentence], hops: Sequence[Hop]
 ) -> list[_Sentence]:
@@ -92,6 +113,14 @@ def _linked(
             if any(name in folded(sentence.in_context) for name in names for sentence in own):
                 links.append(own[0])
     return links
+
+
+def _excerpts(chosen: set[_Sentence], passages: Sequence[Passage]) -> list[Quote]:
+    return [
+        Quote(passage=number, quote=_excerpt(passage["text"], texts))
+        for number, passage in enumerate(passages, start=1)
+        if (texts := {sentence.text for sentence in chosen if sentence.number == number})
+    ]
 
 
 def _excerpt(text: str, chosen: set[str]) -> str:

@@ -22,10 +22,6 @@ class Reading(NamedTuple):
     """Whether the request is about nothing else, so that a search would add nothing."""
 
 
-def asks_for_whole(question: str) -> bool:
-    return cues.asks_for_whole(question)
-
-
 def read_whole(
     question: str, attached: Sequence[Passage], others: Iterable[Passage]
 ) -> Reading | None:
