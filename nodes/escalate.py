@@ -3,6 +3,7 @@
 import asyncio
 
 from aurora_cot.answers import same_answer
+from aurora_cot.confidence.signals import laplace
 from aurora_cot.core.errors import CallFailed, ModelError
 from aurora_cot.core.state import Candidate, Draft, State, Update
 from aurora_cot.nodes.cited.natural import concludes
@@ -47,10 +48,10 @@ async def escalate(state: State, run: Run) -> Update:
     voices = [True] * (2 if first and await backs(first["answer"]) else 1)
     if first and len(voices) == 1:
         run.warn("The stronger model overruled the vote.")
-    more = range(_voices_needed(run) - len(voices))
+    more = range(voices_needed(run) - len(voices))
     drafts = await asyncio.gather(*(_ask(state, run, run.plan.temperature) for _ in more))
     voices += [draft is not None and await backs(draft["answer"]) for draft in drafts]
-    agreement = _laplace(sum(voices), len(voices))
+    agreement = laplace(sum(voices), len(voices))
     return {
         "candidate": Candidate(
             answer=answer,
@@ -81,11 +82,7 @@ async def _ask(state: State, run: Run, temperature: float) -> Draft | None:
     return await run.draft(0, reply)
 
 
-def _voices_needed(run: Run) -> int:
+def voices_needed(inquiry: Inquiry) -> int:
     """As many as can reach `min_confidence`, or the answer would be paid for and then withheld."""
-    wanted = run.settings.min_confidence
-    return next((n for n in range(1, MOST_VOICES + 1) if _laplace(n, n) >= wanted), 1)
-
-
-def _laplace(backing: int, voices: int) -> float:
-    return round((backing + 1) / (voices + 2), 4)
+    wanted = inquiry.settings.min_confidence
+    return next((n for n in range(1, MOST_VOICES + 1) if laplace(n, n) >= wanted), 1)

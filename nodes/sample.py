@@ -11,6 +11,7 @@ from aurora_cot.core.state import Demonstration, Passage, SampleTask, Turn, Upda
 from aurora_cot.knowledge.scales import with_scales
 from aurora_cot.models.messages import SampleGroup
 from aurora_cot.nodes.baseline import ZERO_SHOT
+from aurora_cot.nodes.cited.natural import concludes
 from aurora_cot.nodes.cited.prompts import CITE, COPYING, GROUNDED, GROUNDED_LONG, numbered
 from aurora_cot.nodes.construct import ZERO_SHOT_COT
 from aurora_cot.nodes.events import DRAFT_SINK
@@ -62,6 +63,7 @@ async def sample(task: SampleTask, run: Run) -> Update:
     # Only one that is alone, since a streamed sample cannot share a request with others.
     alone = run.plan.way in ("write", "cite") and run.plan.samples == 1
     copies = run.plan.style == "natural" and not task.get("look") and run.deps.model.is_embedded
+    may_wander = run.is_weak_reader and bool(task.get("look"))
     try:
         reply = await run.ask_to_fit(
             lambda room: messages_for(
@@ -79,7 +81,7 @@ async def sample(task: SampleTask, run: Run) -> Update:
             on_text=run.config["configurable"].get(DRAFT_SINK) if alone else None,
             logprobs=True,
             stop=COPYING if copies else (),
-            brief=_LONGEST_SECOND_LOOK if run.is_weak_reader and task.get("look") else None,
+            brief=_LONGEST_SECOND_LOOK if may_wander else None,
             temperature=_temperature(task, run),
             sample_group=SampleGroup(task["group"], task["group_size"]),
         )
@@ -94,6 +96,8 @@ async def sample(task: SampleTask, run: Run) -> Update:
     code = find_program(reply.text) if task["program"] else None
     index = task["index"]
     draft = await (execute(index, code, run) if code else run.draft(index, reply))
+    if may_wander and not (reply.finished or concludes(reply.text)):
+        draft |= {"answer": None, "declined": True}
     draft |= {
         "demonstrated": bool(task["demonstrations"]) and not task["program"],
         "last_resort": task["last_resort"],

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from aurora_cot.answers import Tally, count_votes, same_answer
+from aurora_cot.confidence.signals import laplace
 from aurora_cot.core.state import Candidate, Draft, State, Update
 from aurora_cot.nodes.cited.natural import concludes
 from aurora_cot.nodes.drafts import shown, standing
@@ -65,7 +66,7 @@ def _given(text: str, state: State, run: Run) -> Candidate:
         for ballot in cast
         if stated and ballot["answer"]
     )
-    agreement = round((backing + 1) / (len(cast) + 2), 4)
+    agreement = laplace(backing, len(cast))
     return Candidate(answer=text, text=text, agreement=agreement, declined=0)
 
 
@@ -97,5 +98,5 @@ def _agreement(tally: Tally, samples: Sequence[Draft], revisions: Sequence[Draft
     """
     rounds = [drafts for drafts in (samples, revisions) if drafts]
     backing = sum(tally.agrees(d["answer"]) for drafts in rounds for d in drafts) / len(rounds)
-    estimate = (backing + 1) / (len(samples) + 2)
-    return round(min(estimate, 0.5) if tally.tie else estimate, 4)
+    estimate = laplace(backing, len(samples))
+    return min(estimate, 0.5) if tally.tie else estimate

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 
+from aurora_cot.confidence.signals import laplace
 from aurora_cot.core.state import CheckedClaim
 from aurora_cot.nodes.check.state import CheckState, Item
 from aurora_cot.nodes.run import Run
@@ -65,13 +66,13 @@ def _polled(state: CheckState, run: Run) -> CheckedClaim | None:
     # Free text may say the same in other words, which only the verifier can tell.
     if not agreeing and form.free_form and not form.numeric:
         return None
-    score = (agreeing + 1) / (sum(votes.values()) + 2)
+    score = laplace(agreeing, sum(votes.values()))
     leading = max(votes, key=votes.__getitem__)
     outvoted = 2 * votes[leading] > sum(votes.values())
     return CheckedClaim(
         text=answer,
         verdict="supported" if score > 0.5 else "contradicted" if outvoted else "unsupported",
-        score=round(score, 4),
+        score=score,
         quote=leading,
         passage=None,
     )

@@ -5,10 +5,19 @@ from collections.abc import Sequence
 
 from aurora_cot.core.errors import AuroraError, ModelError
 from aurora_cot.core.state import CheckedClaim, Passage, Update, Verdict
-from aurora_cot.nodes.check.state import CheckState, Item, claim_of, finding_of, rests_on_passages
+from aurora_cot.nodes.check.state import (
+    CheckState,
+    Item,
+    claim_of,
+    finding_of,
+    rests_on_passages,
+    supported,
+)
 from aurora_cot.nodes.prompts import Prompt, quote
 from aurora_cot.nodes.run import Inquiry, Run
 from aurora_cot.runtime.concurrency import in_thread
+from aurora_cot.text.figures import figures
+from aurora_cot.text.sentences import sentences
 from aurora_cot.verifiers import Claim
 from aurora_cot.verifiers.chat import verdicts_in
 from aurora_cot.verifiers.facts import facts_of, yes_or_no
@@ -44,6 +53,7 @@ WEIGHT = 3.0
 EMBEDDED_WEIGHT = 1.0
 # A short answer is delivered on its score, and its few words say little about it.
 _SURE_VERDICT, _SURE_FRAGMENT = 0.6, 0.8
+_UNDECIDED = 0.45
 
 
 def doubtful(state: CheckState, inquiry: Inquiry) -> list[Item]:
@@ -64,6 +74,8 @@ def doubtful(state: CheckState, inquiry: Inquiry) -> list[Item]:
             return True
         if is_own_judge:
             return False
+        if _applies_a_rule(item, state):
+            return True
         forms = {fact.form for fact in facts_of(claim)}
         sure = (
             _SURE_FRAGMENT
@@ -98,10 +110,31 @@ async def judge(state: CheckState, run: Run) -> Update:
     except AuroraError as error:
         run.warn(f"The call to judge the doubtful claims was lost: {error}", degraded=True)
     judged = {
-        id(item): _judged(item, word, shown[0], _weight(run))
+        id(item): _judged(_reopened(item, state), word, shown[0], _weight(run))
         for item, word in zip(due, words, strict=True)
     }
     return {"items": [judged.get(id(item), item) for item in state["items"]]}
+
+
+def _applies_a_rule(item: Item, state: CheckState) -> bool:
+    """Whether it is a failed "No." or "Not yet.", for which the reply gives supported reasons.
+
+    To see that 70% is less than the 85% of a rule is past a small verifier.
+    """
+    claim, reasons = claim_of(item), [each for each in state["items"] if each is not item]
+    is_bare = item["is_answer"] and claim.short and not figures(claim.text)
+    has_case = figures(claim.question) or len(sentences(claim.question)) > 1
+    is_reasoned = reasons and all(map(supported, reasons))
+    return bool(is_bare and has_case and is_reasoned) and not supported(item)
+
+
+def _reopened(item: Item, state: CheckState) -> Item:
+    """Such a verdict rests on its reasons, whatever sentence the verifier read it against."""
+    if not _applies_a_rule(item, state):
+        return item
+    reason = next(finding_of(each) for each in state["items"] if each is not item)
+    open_: CheckedClaim = {**reason, "text": claim_of(item).text, "verdict": "unsupported"}
+    return {**item, "finding": {**open_, "score": _UNDECIDED}}
 
 
 def _weight(inquiry: Inquiry) -> float:

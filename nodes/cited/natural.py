@@ -8,7 +8,9 @@ from pydantic import JsonValue
 
 from aurora_cot.answers import AnswerFormat
 from aurora_cot.answers.formats import find_format
+from aurora_cot.knowledge.selecting import unmet_topics
 from aurora_cot.models import reranker
+from aurora_cot.nodes.cited.prompts import NOT_STATED
 from aurora_cot.text.figures import figures, follows
 from aurora_cot.text.sentences import sentences
 from aurora_cot.text.words import stem, terms, words
@@ -78,6 +80,12 @@ class Natural(AnswerFormat):
         opening = next(iter(telling))
         if telling[opening] == "silence" and set(terms(opening)).isdisjoint(terms(question)):
             return True  # it names no part of the question, and so speaks of all of it
+        silent = [text for text, kind in telling.items() if kind == "silence"]
+        if (
+            any(unmet_topics(asked, silent) for asked in sentences(question) if asked.endswith("?"))
+            and telling[opening] == "claim"
+        ):
+            return False  # it answers one part of the question, and says that another is open
         scores = dict(zip(telling, reranker.scores(question, list(telling)), strict=True))
         return telling[max(scores, key=scores.__getitem__)] == "silence"
 
@@ -95,6 +103,8 @@ def answer_first(reply: str, answer: str) -> str:
 def own_refusal(reply: str, question: str, instructions: str) -> str:
     """How the model declined, if that says nothing beyond what the host told it to. It blocks."""
     text = _CLOSING.sub("", without_citations(reply)[0]).strip()
+    if terms(text) == terms(NOT_STATED):  # which is no way to speak to a customer
+        return ""
     said, known = sentences(text), set(terms(f"{question} {instructions}"))
     for sentence, kind in zip(said, kinds(said), strict=True):
         new = [term for term in terms(sentence) if term not in known]

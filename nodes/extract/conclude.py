@@ -6,6 +6,7 @@ from typing import Any
 
 from aurora_cot.answers import fields
 from aurora_cot.answers.fields import Path
+from aurora_cot.confidence.signals import laplace
 from aurora_cot.core.state import (
     Candidate,
     CheckedClaim,
@@ -16,7 +17,6 @@ from aurora_cot.core.state import (
     Update,
 )
 from aurora_cot.nodes.extract.election import deciding, in_order, support
-from aurora_cot.nodes.extract.routing import laplace
 from aurora_cot.nodes.extract.state import Extraction, Filling, Leaf
 from aurora_cot.nodes.run import Run
 from aurora_cot.nodes.typed_output.schema import Schema, reasoning_in

@@ -39,6 +39,25 @@ def sentence_at(span: Span, text: str) -> str:
     return text[min(around[0][0], span[0]) : max(around[-1][1], span[1])]
 
 
+def respelt(value: object, field: str, text: str) -> object:
+    """The text's words for a value that takes a part from elsewhere, or else the value.
+
+    A date may take its year from the document's, and a number its unit from the field's name.
+    """
+    if not isinstance(value, str):
+        stated = (q for word in field.split() for q in quantities(f"{value} {word}") if q.unit)
+        places = [place for quantity in stated for place in _places(quantity, text)]
+    else:
+        dates = [m for m in moments(value) if m.iso == value and m.day and str(m.year) in text]
+        places = [
+            (given.start, given.end)
+            for date in dates
+            for given in moments(text)
+            if (given.year, given.month, given.day) == (None, date.month, date.day)
+        ]
+    return text[slice(*places[0])] if places else value
+
+
 def may_be_worked_out(value: object, text: str) -> bool:
     """Whether the text has the makings of a number or a date, as of a total or a lease's end."""
     if not isinstance(value, str):

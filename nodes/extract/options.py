@@ -11,6 +11,9 @@ from aurora_cot.models import embedder
 from aurora_cot.text.sentences import sentences
 from aurora_cot.verifiers import entailment
 
+DENIED = 0.99
+"""The entailment model calls mere rewordings contradictions too, but is less sure of those."""
+
 _MOST_PREMISES = 2
 _MOST_LABELS = 6
 _LIKENESS = 10
@@ -32,6 +35,7 @@ class Choice(NamedTuple):
 def flag(statement: str, passages: Sequence[Passage]) -> Choice:
     premises = _nearest(statement, passages)
     readings = np.array(entailment.entailment([(p["text"], statement) for p in premises]))
+    readings[:, 1] *= readings[:, 1] > DENIED
     number, denied = divmod(int(readings.argmax()), 2)
     if readings.max() <= 0.5:
         return Choice(None, 0.5 * (1 - readings[:, 0].max()))

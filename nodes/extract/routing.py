@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from langgraph.types import Send
 
 from aurora_cot.answers import settled
+from aurora_cot.confidence.signals import laplace
+from aurora_cot.nodes.escalate import voices_needed
 from aurora_cot.nodes.extract import locating
 from aurora_cot.nodes.extract.election import deciding, support
-from aurora_cot.nodes.extract.select import in_pieces, opening, room
+from aurora_cot.nodes.extract.select import in_pieces, list_room, opening, words_in
 from aurora_cot.nodes.extract.state import Extraction, Filling, Leaf, Reading, Task
 from aurora_cot.nodes.run import Inquiry
 from aurora_cot.nodes.typed_output.schema import Schema
@@ -18,7 +20,7 @@ Route = str | list[Send]
 
 _WAVE = 2
 _PASSAGES_AGAIN = 3
-_MOST_VOICES = 8
+_FEW_PLACES = 2
 
 
 def after_select(state: Extraction, inquiry: Inquiry) -> Route:
@@ -47,11 +49,6 @@ def after_verify(state: Extraction, inquiry: Inquiry) -> Route:
     return _send("escalate", _for_the_stronger(state, inquiry), state, inquiry) or "conclude"
 
 
-def laplace(backing: int, voices: int) -> float:
-    """The chance that one more sample would agree."""
-    return round((backing + 1) / (voices + 2), 4)
-
-
 def _most_samples(state: Extraction, inquiry: Inquiry) -> int:
     """No two samples of a piece of writing agree."""
     writes = inquiry.deps.types[state["kind"]].format.whole_reply
@@ -71,7 +68,7 @@ def _another_wave(state: Extraction, inquiry: Inquiry) -> list[Reading]:
 
 
 def _whole(state: Extraction, inquiry: Inquiry) -> list[Reading]:
-    """The rest of the text, for each list that the first reading did not find in one place."""
+    """All the text in pieces, for each list that the first reading did not find in one place."""
     passages, schema = state["passages"], inquiry.deps.response_format
     ends = {*opening(passages), len(passages) - 1}
 
@@ -80,11 +77,15 @@ def _whole(state: Extraction, inquiry: Inquiry) -> list[Reading]:
         read = {number for filling in deciding(state, name) for number in filling["passages"]}
         places = [{n for n in read if locating.spans(v, passages[n]["text"])} for v in items]
         places = list(filter(None, places))
+        if not state["best"]:  # all of it was read
+            return len({min(each) for each in places}) <= _FEW_PLACES
         together = len(places) > 1 and len(items) < 5 and set.intersection(*places)
         return bool(places) and bool(together or all(each & ends for each in places))
 
-    spread = [name for name in schema.lists if state["best"] and not is_in_one_place(name)]
-    return list(in_pieces(spread, passages, room(inquiry)))
+    if words_in(passages) <= list_room(inquiry):
+        return []
+    spread = [name for name in schema.lists if not is_in_one_place(name)]
+    return list(in_pieces(spread, passages, list_room(inquiry)))
 
 
 def _again(state: Extraction) -> list[Reading]:
@@ -114,7 +115,7 @@ def _doubt(leaf: Leaf) -> str:
 
 def _for_the_stronger(state: Extraction, inquiry: Inquiry) -> list[Reading]:
     schema: Schema = inquiry.deps.response_format
-    below, wanted = inquiry.settings.escalate_below, inquiry.settings.min_confidence
+    below = inquiry.settings.escalate_below
 
     def is_doubtful(name: str) -> bool:
         if state["checked"]:
@@ -135,9 +136,7 @@ def _for_the_stronger(state: Extraction, inquiry: Inquiry) -> list[Reading]:
             due[str((names, passages))] = Reading(
                 fields=names, passages=passages, purpose="escalate"
             )
-    # As many voices as can reach `min_confidence`, or the answer would be paid for and withheld.
-    voices = next((n for n in range(1, _MOST_VOICES + 1) if laplace(n, n) >= wanted), 1)
-    return [*due.values()] * (1 if state["checked"] else voices)
+    return [*due.values()] * (1 if state["checked"] else voices_needed(inquiry))
 
 
 def _of(name: str, leaves: Sequence[Leaf]) -> list[Leaf]:

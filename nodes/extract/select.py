@@ -37,6 +37,11 @@ def room(inquiry: Inquiry) -> int:
     return 500 if inquiry.deps.model.is_embedded else 2_500
 
 
+def list_room(inquiry: Inquiry) -> int:
+    """The same for a list, of which the embedded model overlooks items in a longer piece."""
+    return 220 if inquiry.deps.model.is_embedded else room(inquiry)
+
+
 async def select(state: Extraction, run: Run) -> Update:
     schema: Schema = run.deps.response_format
     question, sources = state["question"], run.deps.sources

@@ -25,7 +25,6 @@ from aurora_cot.verifiers.local import LocalVerifier
 
 _OPPOSITE: dict[Verdict, Verdict] = {"supported": "contradicted", "contradicted": "supported"}
 _MOST_RIVALS = 8
-_DENIED = 0.9
 _MOST_PARTICLES = 3  # the "of" and "van der" of a name
 
 
@@ -78,9 +77,10 @@ class _Field:
         if not (holding := self._holding(value)):
             value = locating.with_year_mended(value, text)
             holding = self._holding(value)
-        if not holding:
+        spelt = value if holding else locating.respelt(value, self.meaning.name, text)
+        if not (holding := holding or self._holding(spelt)):
             return await self._absent(value, text)
-        places = [(p, span) for p in holding for span in locating.spans(value, p["text"])]
+        places = [(p, span) for p in holding for span in locating.spans(spelt, p["text"])]
         quotes = [(locating.sentence_at(span, p["text"]), p, span) for p, span in places]
         quote, passage, (start, end) = max(quotes, key=lambda q: len(self.topic & {*terms(q[0])}))
         # An item is read in its own sentence: the list's other items are no rivals of it.
@@ -88,7 +88,8 @@ class _Field:
         evidence = [passage | {"text": quote}] if alone else self.passages
         leaf = await self._read(value, passage["text"][start:end], evidence, stands=1.0)
         if alone and leaf["unfounded"] and not await in_thread(lambda: self._denies(quote, leaf)):
-            leaf |= {"verdict": "unsupported", "unfounded": False}
+            score = self._score(value, leaf["score"], stands=1.0)
+            leaf |= {"verdict": "unsupported", "score": score, "unfounded": False}
         shows_it = leaf["verdict"] == "supported" and locating.spans(value, leaf["quote"] or "")
         if alone or (leaf["verdict"] != "contradicted" and not shows_it):
             leaf |= {"quote": quote, "passage": passage}
@@ -116,7 +117,7 @@ class _Field:
         """The verifier takes "the guest is X" to be denied by any sentence that does not say so."""
         claims = self._claims(leaf["value"], str(leaf["value"]))
         readings = entailment.entailment([(sentence, claim) for claim in claims])
-        return all(contradicts > _DENIED for _, contradicts in readings)
+        return all(contradicts > options.DENIED for _, contradicts in readings)
 
     def _asks_for_a_name(self) -> bool:
         return options.is_a_name(self._subjects()[0])
@@ -133,6 +134,9 @@ class _Field:
             if isinstance(value, bool):
                 return self._leaf(choice._replace(value=None if self.meaning.nullable else False))
         leaf = await self._read(value, str(value), self.passages)
+        is_ours = value is True and leaf["unfounded"] and not self.run.deps.verifier
+        if is_ours and not await in_thread(lambda: self._denies(leaf["quote"] or "", leaf)):
+            return leaf | {"verdict": "unsupported", "score": 0.4, "unfounded": False}
         if leaf["verdict"] == "contradicted":
             rivals = [each for each in self.meaning.labels or (True, False) if each != value]
             read = (self._read(each, str(each), self.passages) for each in rivals[:_MOST_RIVALS])
@@ -177,9 +181,8 @@ class _Field:
         if value is False:
             verdict = _OPPOSITE.get(verdict, verdict)
             score = (1 - score) / (2 if verdict == "unsupported" else 1)
-        chances = [c for r in self.readings if (c := r["chances"].get(json.dumps(value)))]
         if verdict != "contradicted" and stands is not None:
-            score = fmean([score, stands, *chances[:1]])
+            score = self._score(value, score, stands)
         return Leaf(
             path=self.path,
             claim=f"It is false that: {found['text']}" if value is False else found["text"],
@@ -190,6 +193,11 @@ class _Field:
             passage=found["passage"],
             unfounded=verdict == "contradicted",
         )
+
+    def _score(self, value: Any, support: float, stands: float) -> float:
+        """The verifier's word, whether the text holds the value, and how surely it was written."""
+        chances = [c for r in self.readings if (c := r["chances"].get(json.dumps(value)))]
+        return round(fmean([support, stands, *chances[:1]]), 4)
 
     async def _verify(self, texts: list[str], passages: Sequence[Passage]) -> list[CheckedClaim]:
         async def ask(prompt: str) -> str:

@@ -73,7 +73,8 @@ async def _look_further(state: Research, run: Run) -> Knowledge:
     passages = _dated([*knowledge["passages"], *found.passages], outdated)
     excerpts: list[Quote] = []
     # Reading is slow for the embedded model. Any other now gets all that a plain call would.
-    if (read := knowledge.get("excerpts")) and run.deps.model.is_embedded:
+    if run.is_weak_reader and "relevance" in knowledge and not _is_read_whole(knowledge):
+        read = knowledge.get("excerpts", [])
         excerpts = await in_thread(lambda: widened(query, passages, read))
     hops = [*knowledge["hops"], hop]
     return {**knowledge, "passages": passages, "excerpts": excerpts, "hops": hops}
@@ -100,7 +101,7 @@ def _sifted(knowledge: Knowledge, state: Research, run: Run) -> Knowledge:
     question, passages, hops = state["question"], knowledge["passages"], knowledge["hops"]
     excerpts, relevance = select(question, passages, hops)
     knowledge = {**knowledge, "relevance": relevance}
-    is_read_whole = run.kind.format.whole_reply or any(hop["kind"] == "whole" for hop in hops)
+    is_read_whole = run.kind.format.whole_reply or _is_read_whole(knowledge)
     if run.plan.way == "cite" and excerpts and not is_read_whole:
         knowledge["excerpts"] = excerpts
     if differing := conflicts(question, passages):
@@ -110,6 +111,10 @@ def _sifted(knowledge: Knowledge, state: Research, run: Run) -> Knowledge:
         outdated = editions.outdated(question, pairs, everything)
         knowledge["passages"] = _dated(passages, outdated)
     return knowledge
+
+
+def _is_read_whole(knowledge: Knowledge) -> bool:
+    return any(hop["kind"] == "whole" for hop in knowledge["hops"])
 
 
 def _dated(passages: list[Passage], outdated: dict[editions.Document, str]) -> list[Passage]:

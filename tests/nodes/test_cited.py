@@ -13,6 +13,7 @@ from aurora_cot.nodes.refusals import NOT_COVERED
 from aurora_cot.nodes.respond import OWN_WORK
 from aurora_cot.testing import ScriptedModel
 from aurora_cot.verifiers.local import LocalVerifier
+from tests.support.scripted import ScriptedServer, completion
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("real_entailment")]
 
@@ -136,6 +137,24 @@ def test_it_looks_wider_once_before_it_declines_in_the_model_s_own_words(folder)
     assert len(model.prompts("sample")) == 2
 
 
+def test_a_curt_refusal_is_put_in_words_for_a_customer(folder):
+    result, _ = ask(folder, "Are cats allowed?", "Not stated.")
+
+    assert (result["answer_status"], result["reply"]) == ("not_in_sources", NOT_COVERED)
+
+
+@pytest.mark.usefixtures("embedded")
+@pytest.mark.parametrize(("end", "status"), [("stop", "answered"), ("length", "not_in_sources")])
+def test_a_second_look_that_wanders_until_it_is_cut_off_gives_no_answer(folder, end, status):
+    wandering = completion("The deposit is $900. The rent is $1,200 a month.", finish_reason=end)
+    replies = iter(["Not stated.", wandering])
+    with ScriptedServer(lambda prompt: next(replies)) as server:
+        graph = build_graph("openai:scripted", [folder], base_url=server.url)
+        result = graph.invoke({"question": "Who holds the deposit?"})
+
+    assert result["answer_status"] == status
+
+
 def test_a_refusal_followed_by_other_facts_is_a_refusal(folder):
     result, _ = ask(
         folder, "Is the deposit refunded?", "The documents do not say. The deposit is $900."
@@ -144,18 +163,72 @@ def test_a_refusal_followed_by_other_facts_is_a_refusal(folder):
     assert result["answer_status"] == "not_in_sources"
 
 
-@pytest.mark.parametrize("embedded", [False, True])
-def test_only_a_served_model_gives_a_second_opinion_on_its_own_reply(folder, monkeypatch, embedded):
+def test_an_answer_to_one_part_of_a_question_is_no_refusal(folder):
+    reply = "The deposit is $900. The documents do not say whether you can pay by credit card."
+    result, _ = ask(folder, "What is the deposit and can I pay it by credit card?", reply)
+
+    assert result["reply"].startswith(reply)
+
+
+@pytest.mark.parametrize(("word", "status"), [("true", "answered"), ("false", "contradicted")])
+def test_the_model_settles_how_a_supported_rule_applies_to_a_case(word, status):
+    rules = "A doctor's note is needed from the sixth day of an absence."
+    model = ScriptedModel(sample=f"Not yet. {rules}", judge=word, verify=word)
+    question = "I've been off sick for four days. Do I need a doctor's note?"
+    result = build_graph(model).invoke({"question": question, "question_documents": [rules]})
+
+    assert result["answer_status"] == status
+
+
+@pytest.fixture
+def embedded(monkeypatch):
+    """The scripted model is treated as the embedded one is."""
+    monkeypatch.setattr(Model, "is_embedded", property(lambda _: True, lambda *_: None), False)
+    monkeypatch.setattr(Model, "learn_weights", AsyncMock())
+
+
+@pytest.mark.usefixtures("embedded")
+def test_the_embedded_model_s_citations_are_the_check_s(folder):
+    result, _ = ask(folder, "What is the deposit?", "[4] The deposit is $900.")
+
+    assert result["reply"].startswith("The deposit is $900. [1]\n\nSources:\n- [1] lease.md")
+    assert "[4]" not in result["reply"]
+
+
+@pytest.mark.usefixtures("embedded")
+def test_the_embedded_model_s_second_look_reads_a_little_more_and_not_everything(tmp_path):
+    (tmp_path / "fees.md").write_text("A mooring costs $30 a night.")
+    for n in range(4):
+        filler = (f"Boat {n}{day} left its mooring early on a calm, grey day." for day in range(8))
+        (tmp_path / f"log{n}.md").write_text(" ".join(filler))
+    result, model = ask(tmp_path, "What does a mooring cost?", "The documents do not say.")
+
+    first, second = (prompt.count("Boat") for prompt in model.prompts("sample"))
+    assert first < second < sum(p["text"].count("Boat") for p in result["knowledge"]["passages"])
+
+
+def test_of_a_table_only_the_rows_that_matter_are_read(tmp_path):
+    rows = ["Part,Bin", "bell,A3", "saddle,C7", "kickstand,F1", "inner tube,B4"]
+    (tmp_path / "parts.csv").write_text("\n".join(rows))
+    _, model = ask(tmp_path, "Where is the kickstand?", "It is in bin F1.")
+
+    assert [row[-2:] for row in rows[1:] if row[-2:] in model.prompts("sample")[0]] == ["F1"]
+
+
+@pytest.mark.parametrize("is_embedded", [False, True])
+def test_only_a_served_model_gives_a_second_opinion_on_its_own_reply(
+    folder, monkeypatch, request, is_embedded
+):
     def in_doubt(verifier, claims, passages):
         return [{"verdict": "unsupported", "score": 0.45} for _ in claims]
 
     monkeypatch.setattr(LocalVerifier, "check", in_doubt)
-    monkeypatch.setattr(Model, "is_embedded", property(lambda _: embedded, lambda *_: None), False)
-    monkeypatch.setattr(Model, "learn_weights", AsyncMock())
+    if is_embedded:
+        request.getfixturevalue("embedded")
     model = ScriptedModel(sample="Tenants do not get a bicycle shed.", judge="true")
     result = build_graph(model, [folder]).invoke({"question": "Is there a shed for bicycles?"})
 
-    assert (result["answer"] is None) == embedded
+    assert (result["answer"] is None) == is_embedded
 
 
 def test_a_refusal_carries_no_guess(folder):

@@ -263,3 +263,43 @@ def test_the_items_of_a_list_do_not_contradict_each_other(model):
     model.script(sample=json.dumps({"guests": GUESTS[:4]}))
     text = "Ada Lund is our guest. Bo Lund rang to say yes. Seat Cy Lund first. Di Lund accepts."
     assert extracted(model, record(guests=NAMES), text)["answer_value"] == {"guests": GUESTS[:4]}
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("real_entailment")
+@pytest.mark.parametrize(
+    ("text", "name", "value"),
+    [
+        ("Minutes of 12 May 2026. The next meeting is on 9 June.", "next_meeting", "2026-06-09"),
+        ("The term is twenty-four (24) months. The fee is $40.", "term_years", 2),
+        ("Goods are shipped within two weeks of an order.", "days_to_ship", 14),
+        (
+            "The initial term is twenty-four (24) months and renews for successive one-year "
+            "periods unless either party gives sixty (60) days' written notice.",
+            "auto_renews",
+            True,
+        ),
+    ],
+)
+def test_a_right_value_that_the_text_puts_otherwise_is_delivered(model, text, name, value):
+    model.script(sample=json.dumps({name: value}))
+    kind = {str: TEXT, int: NUMBER, bool: FLAG}[type(value)]
+    result = extracted(model, record(**{name: kind}), text)
+    assert result["answer_value"] == {name: value}
+    assert result["answer_fields"][name]["quote"] in text
+
+
+def test_a_date_takes_no_year_that_the_text_lacks(model):
+    model.script(sample='{"next_meeting": "2024-06-09"}')
+    text = "Minutes of 12 May 2026. The next meeting is on 9 June."
+    assert extracted(model, record(next_meeting=TEXT), text)["answer_value"]["next_meeting"] is None
+
+
+@pytest.mark.usefixtures("embedded")
+def test_the_embedded_model_reads_a_page_again_in_pieces_for_a_scattered_list(model):
+    def overlooks(call):
+        return json.dumps({"guests": re.findall(r"(\w+ Lund) is coming", call.prompt)[:4]})
+
+    model.script(sample=overlooks)
+    page = "\n\n".join(f"{name} is coming. {FILLER}" for name in GUESTS[:5])
+    assert extracted(model, record(guests=NAMES), page)["answer_value"] == {"guests": GUESTS[:5]}

@@ -81,6 +81,11 @@ def features(signals: Mapping[str, float]) -> Signals:
     return known | {"agreement": math.log(agreement / (1 - agreement))}
 
 
+def laplace(backing: float, voices: int) -> float:
+    """The chance that one more voice would agree."""
+    return round((backing + 1) / (voices + 2), 4)
+
+
 def expit(odds: float) -> float:
     return (1 + math.tanh(odds / 2)) / 2
 

@@ -56,12 +56,12 @@ def select(question: str, passages: Sequence[Passage], hops: Sequence[Hop]) -> S
 
 
 def widened(query: str, passages: Sequence[Passage], excerpts: Sequence[Quote]) -> list[Quote]:
-    """The excerpts, with the best of the sentences that they left out."""
+    """The excerpts, if there were any, with the best of the sentences that they left out."""
     found, read = _sentences(passages), {each["passage"]: each["quote"] for each in excerpts}
     chosen = {sentence for sentence in found if sentence.text in read.get(sentence.number, "")}
     further: list[_Sentence] = []
     for sentence in _scores(query, [each for each in found if each not in chosen]):
-        if _words(further) < _MOST_WORDS:
+        if _words(further) < _MOST_WORDS * (1 if chosen else 2):
             further.append(sentence)
     return _excerpts({*chosen, *further}, passages)
 
