@@ -3,9 +3,10 @@
     python -m benchmarks.from_documents everyday RESULTS.jsonl
     python -m benchmarks.from_documents reading RESULTS.jsonl --data FOLDER --limit 200
 
-`everyday` is the example handbook's lookups. `reading` takes HotpotQA, MuSiQue, SQuAD 2.0 and
-TAT-QA in turn. Each question is asked alone, by both methods, one after the other. Every result is
-saved whole, so the same command goes on after a stop, and --limit 0 only prints the table.
+`everyday` is lookups over a folder of mixed files: `marina/` to report on, and the example handbook
+to tune on. Both are model-written and model-labelled. `reading` takes HotpotQA, MuSiQue, SQuAD 2.0
+and TAT-QA in turn. Each question is asked alone, by both methods, one after the other. Every result
+is saved whole, so the same command goes on after a stop, and --limit 0 only prints the table.
 """
 
 import json
@@ -30,14 +31,13 @@ from aurora_cot.evaluation.stats import difference, reliability
 from aurora_cot.graph.builder import dependencies_of
 
 HANDBOOK = Path(__file__).parents[1] / "examples" / "handbook"
+MARINA = Path(__file__).parent / "marina"
 READING = {
     "HotpotQA": "hotpotqa.json",
     "MuSiQue": "musique.jsonl",
     "SQuAD 2.0": "squad2.json",
     "TAT-QA": "tatqa.json",
 }
-SEEN = 13
-"""So many of the handbook's first questions shaped the design, and are left out of the report."""
 METHODS = ("plain", "auto")
 
 Result = dict[str, Any]
@@ -50,9 +50,8 @@ class Asked(NamedTuple):
 
 
 def everyday(split: Split) -> list[Asked]:
-    file = HANDBOOK / ("tune.csv" if split == "tune" else "questions.csv")
-    examples = read_examples(file)[0 if split == "tune" else SEEN :]
-    return [Asked("everyday", example, HANDBOOK / "docs") for example in examples]
+    root = HANDBOOK if split == "tune" else MARINA
+    return [Asked("everyday", e, root / "docs") for e in read_examples(root / "questions.csv")]
 
 
 def reading(data: Path, split: Split) -> list[Asked]:

@@ -20,7 +20,7 @@ Route = str | list[Send]
 
 _WAVE = 2
 _PASSAGES_AGAIN = 3
-_FEW_PLACES = 2
+_FEW_PLACES, _FEW_ITEMS = 2, 4
 
 
 def after_select(state: Extraction, inquiry: Inquiry) -> Route:
@@ -69,23 +69,30 @@ def _another_wave(state: Extraction, inquiry: Inquiry) -> list[Reading]:
 
 def _whole(state: Extraction, inquiry: Inquiry) -> list[Reading]:
     """All the text in pieces, for each list that the first reading did not find in one place."""
-    passages, schema = state["passages"], inquiry.deps.response_format
-    ends = {*opening(passages), len(passages) - 1}
-
-    def is_in_one_place(name: str) -> bool:
-        items = [leaf["value"] for leaf in _of(name, state["leaves"]) if leaf["quote"]]
-        read = {number for filling in deciding(state, name) for number in filling["passages"]}
-        places = [{n for n in read if locating.spans(v, passages[n]["text"])} for v in items]
-        places = list(filter(None, places))
-        if not state["best"]:  # all of it was read
-            return len({min(each) for each in places}) <= _FEW_PLACES
-        together = len(places) > 1 and len(items) < 5 and set.intersection(*places)
-        return bool(places) and bool(together or all(each & ends for each in places))
-
-    if words_in(passages) <= list_room(inquiry):
+    passages, words = state["passages"], list_room(inquiry)
+    if words_in(passages) <= words:
         return []
-    spread = [name for name in schema.lists if not is_in_one_place(name)]
-    return list(in_pieces(spread, passages, list_room(inquiry)))
+    lists = inquiry.deps.response_format.lists
+    return list(in_pieces([n for n in lists if not _is_in_one_place(n, state)], passages, words))
+
+
+def _is_in_one_place(name: str, state: Extraction) -> bool:
+    passages = state["passages"]
+    items = [leaf["value"] for leaf in _of(name, state["leaves"]) if leaf["quote"]]
+    held = [{n for n, p in enumerate(passages) if locating.spans(v, p["text"])} for v in items]
+    read = {number for filling in deciding(state, name) for number in filling["passages"]}
+    places = [each & read for each in held if each & read]
+    if not state["best"]:  # all of it was read
+        return len({min(each) for each in places}) <= _FEW_PLACES
+    if not places:
+        return False
+    ends = {*opening(passages), len(passages) - 1}
+    together = len(places) > 1 and set.intersection(*places)
+    # Those whom a document is about open it and recur, even if the model adds a stray name.
+    recurring = sum(len(each) > 1 and bool(each & ends) for each in held)
+    if len(items) <= _FEW_ITEMS and (together or 2 * recurring >= len(places)):
+        return True
+    return all(each & ends for each in places)
 
 
 def _again(state: Extraction) -> list[Reading]:

@@ -147,10 +147,11 @@ def test_a_curt_refusal_is_put_in_words_for_a_customer(folder):
 @pytest.mark.parametrize(("end", "status"), [("stop", "answered"), ("length", "not_in_sources")])
 def test_a_second_look_that_wanders_until_it_is_cut_off_gives_no_answer(folder, end, status):
     wandering = completion("The deposit is $900. The rent is $1,200 a month.", finish_reason=end)
-    replies = iter(["Not stated.", wandering])
-    with ScriptedServer(lambda prompt: next(replies)) as server:
+    with ScriptedServer(
+        lambda prompt: "Not stated.", fault=lambda call: wandering if call.number > 1 else None
+    ) as server:
         graph = build_graph("openai:scripted", [folder], base_url=server.url)
-        result = graph.invoke({"question": "Who holds the deposit?"})
+        result = graph.invoke({"question": "What is the deposit?"})
 
     assert result["answer_status"] == status
 

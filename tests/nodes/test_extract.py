@@ -303,3 +303,15 @@ def test_the_embedded_model_reads_a_page_again_in_pieces_for_a_scattered_list(mo
     model.script(sample=overlooks)
     page = "\n\n".join(f"{name} is coming. {FILLER}" for name in GUESTS[:5])
     assert extracted(model, record(guests=NAMES), page)["answer_value"] == {"guests": GUESTS[:5]}
+
+
+@pytest.mark.usefixtures("embedded")
+def test_one_stray_name_does_not_make_the_embedded_model_read_a_whole_contract(model):
+    pages = [f"Day {n}. {FILLER}" for n in range(30)]
+    pages[0], pages[20] = "The parties are Ada Lund and Bo Lund.", "Signed: Ada Lund, Bo Lund."
+    pages[10] = "Cy Lund advises both parties."
+    model.script(sample='{"parties": ["Ada Lund", "Bo Lund", "Cy Lund"]}')
+    parties = NAMES | {"description": "The parties."}
+    extracted(model, record(parties=parties), "\n\n".join(pages))
+    [prompt] = model.prompts("sample")
+    assert "Cy Lund" in prompt
