@@ -122,7 +122,9 @@ def _applies_a_rule(item: Item, state: CheckState) -> bool:
     To see that 70% is less than the 85% of a rule is past a small verifier.
     """
     claim, reasons = claim_of(item), [each for each in state["items"] if each is not item]
-    is_bare = item["is_answer"] and claim.short and not figures(claim.text)
+    said = plain(claim.text)
+    is_verdict = yes_or_no(said) or (said.startswith("Not ") and not figures(said))
+    is_bare = item["is_answer"] and claim.short and is_verdict
     has_case = figures(claim.question) or len(sentences(claim.question)) > 1
     is_reasoned = reasons and all(map(supported, reasons))
     return bool(is_bare and has_case and is_reasoned) and not supported(item)

@@ -81,10 +81,9 @@ class Natural(AnswerFormat):
         if telling[opening] == "silence" and set(terms(opening)).isdisjoint(terms(question)):
             return True  # it names no part of the question, and so speaks of all of it
         silent = [text for text, kind in telling.items() if kind == "silence"]
-        if (
-            any(unmet_topics(asked, silent) for asked in sentences(question) if asked.endswith("?"))
-            and telling[opening] == "claim"
-        ):
+        # A comma sets off the asker's circumstances, which are no part of what is asked.
+        asked = [each.replace(",", "") for each in sentences(question) if each.endswith("?")]
+        if telling[opening] == "claim" and any(unmet_topics(each, silent) for each in asked):
             return False  # it answers one part of the question, and says that another is open
         scores = dict(zip(telling, reranker.scores(question, list(telling)), strict=True))
         return telling[max(scores, key=scores.__getitem__)] == "silence"

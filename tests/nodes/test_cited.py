@@ -156,6 +156,13 @@ def test_a_second_look_that_wanders_until_it_is_cut_off_gives_no_answer(folder, 
     assert result["answer_status"] == status
 
 
+def test_a_refusal_after_a_word_on_the_asker_s_circumstances_is_a_refusal(folder):
+    reply = "A tenant must give 8 weeks' notice to leave. The documents do not say what the fee is."
+    result, _ = ask(folder, "If I leave early, what is the fee?", reply)
+
+    assert result["answer_status"] == "not_in_sources"
+
+
 def test_a_refusal_followed_by_other_facts_is_a_refusal(folder):
     result, _ = ask(
         folder, "Is the deposit refunded?", "The documents do not say. The deposit is $900."
@@ -179,6 +186,14 @@ def test_the_model_settles_how_a_supported_rule_applies_to_a_case(word, status):
     result = build_graph(model).invoke({"question": question, "question_documents": [rules]})
 
     assert result["answer_status"] == status
+
+
+def test_a_name_from_nowhere_does_not_rest_on_a_supported_rule_beside_it():
+    rules = "Staff who are ill must telephone Omar before their shift."
+    model = ScriptedModel(sample=f"Dana. {rules}", judge="true", verify="yes")
+    given = {"question": "I am ill. Whom do I call?", "question_documents": [rules]}
+
+    assert not build_graph(model).invoke(given)["grounded"]
 
 
 @pytest.fixture

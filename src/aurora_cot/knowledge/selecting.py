@@ -60,7 +60,8 @@ def widened(query: str, passages: Sequence[Passage], excerpts: Sequence[Quote]) 
     found, read = _sentences(passages), {each["passage"]: each["quote"] for each in excerpts}
     chosen = {sentence for sentence in found if sentence.text in read.get(sentence.number, "")}
     further: list[_Sentence] = []
-    for sentence in _scores(query, [each for each in found if each not in chosen]):
+    newest_first = [sentence for sentence in reversed(found) if sentence not in chosen]
+    for sentence in _scores(query, newest_first):
         if _words(further) < _MOST_WORDS * (1 if chosen else 2):
             further.append(sentence)
     return _excerpts({*chosen, *further}, passages)
