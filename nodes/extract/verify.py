@@ -49,6 +49,10 @@ async def verify(state: Extraction, run: Run) -> Update:
     return {"values": values, "leaves": leaves}
 
 
+def _is_a_sentence(value: Any) -> bool:
+    return sum(map(str.islower, str(value).split())) > _MOST_PARTICLES
+
+
 class _Field:
     def __init__(self, path: Path, values: dict[str, Any], state: Extraction, run: Run) -> None:
         schema: Schema = run.deps.response_format
@@ -59,6 +63,11 @@ class _Field:
         read = sorted({number for reading in self.readings for number in reading["passages"]})
         self.passages = [state["passages"][number] for number in read]
         self.in_list = any(isinstance(step, int) for step in path)
+        self.items = [
+            value
+            for at, value in fields.leaves(values)
+            if at[:-1] == path[:-1] and isinstance(at[-1], int)
+        ]
         # An item's other values belong to the one that names it.
         name = fields.name_of_item(values, path)
         self.owner = name[1] if name and name[0] != path else ""
@@ -94,8 +103,7 @@ class _Field:
         if alone or (leaf["verdict"] != "contradicted" and not shows_it):
             leaf |= {"quote": quote, "passage": passage}
         # Loath to write null, a small model copies a sentence, which the text cannot but support.
-        is_sentence = sum(map(str.islower, str(value).split())) > _MOST_PARTICLES
-        if self.is_weak and is_sentence and await in_thread(self._asks_for_a_name):
+        if self.is_weak and _is_a_sentence(value) and await self._is_out_of_place(value, quote):
             leaf |= {"verdict": "unsupported", "score": 0.0, "unfounded": True}
         return leaf
 
@@ -119,8 +127,12 @@ class _Field:
         readings = entailment.entailment([(sentence, claim) for claim in claims])
         return all(contradicts > options.DENIED for _, contradicts in readings)
 
-    def _asks_for_a_name(self) -> bool:
-        return options.is_a_name(self._subjects()[0])
+    async def _is_out_of_place(self, value: str, sentence: str) -> bool:
+        """Whether a name was asked for, or it is a whole sentence in a list of names."""
+        names = sum(not _is_a_sentence(item) for item in self.items)
+        if terms(value) == terms(sentence) and 2 * names > len(self.items):
+            return True
+        return await in_thread(lambda: options.is_a_name(self._subjects()[0]))
 
     def _must_stand(self, value: Any) -> bool:
         """A name in a list is never reworded, and a word such as "me" names nothing."""

@@ -315,3 +315,15 @@ def test_one_stray_name_does_not_make_the_embedded_model_read_a_whole_contract(m
     extracted(model, record(parties=parties), "\n\n".join(pages))
     [prompt] = model.prompts("sample")
     assert "Cy Lund" in prompt
+
+
+@pytest.mark.usefixtures("embedded")
+@pytest.mark.parametrize("names", [GUESTS[:3], []])
+def test_a_copied_sentence_is_dropped_from_a_list_of_names_but_not_of_sentences(model, names):
+    chore = "The cake still has to be paid for before the day."
+    model.script(sample=json.dumps({"noted": [*names, chore]}))
+    text = " ".join([*(f"{name} is coming." for name in names), chore])
+    noted = NAMES | {"description": "Each thing that is noted down about the party."}
+    assert extracted(model, record(noted=noted), text)["answer_value"] == {
+        "noted": names or [chore]
+    }
