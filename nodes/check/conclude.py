@@ -110,9 +110,9 @@ def _as_read(faulted: Sequence[Item], state: CheckState, run: Run) -> Candidate:
     placed = [(item["span"], item) for item in state["items"] if item["span"]]
     for (start, end), item in sorted(placed, key=lambda pair: pair[0], reverse=True):
         claim = _cited(text[start:end], item) if cites else text[start:end]
-        text = (
-            text[:start] + (mark(claim, verdict(item)) if item in faulted else claim) + text[end:]
-        )
+        if item in faulted:
+            claim = mark(claim, finding_of(item)["verdict"])
+        text = text[:start] + claim + text[end:]
     if run.kind.format.whole_reply and not winner.get("natural"):
         return {**winner, "text": text, "answer": text.strip()}
     return {**winner, "text": text}

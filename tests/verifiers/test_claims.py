@@ -49,6 +49,7 @@ def test_a_reply_is_split_into_what_it_asserts(reply, claims):
         ("The documents do not say whether you can pay it by credit card.", "silence"),
         ("The passages do not provide the exact temperature for baking salmon.", "silence"),
         ("The documents do not mention cats but dogs are welcome in every flat.", "claim"),
+        ("Passage 2 provides information on how to renew a passport by post.", "claim"),
         ("The policy doesn't cover floods caused by rivers.", "claim"),
         ("The documents don't say, but it is usually $250.", "claim"),
         ("The text does not say why, but pets cost $9.", "claim"),

@@ -55,7 +55,8 @@ def kinds(sentences: Sequence[str]) -> list[Kind]:
         # A long subject drowns the "The documents do not say" before it.
         opening = " ".join(plain(sentence).split()[:_OPENING_WORDS])
         claim, silence, _ = fit.apply(head, kind_signals(opening, known))
-        return "silence" if silence - claim > _PLAINLY else found
+        denies = not stems_of(opening).isdisjoint(("not", "no"))
+        return "silence" if denies and silence - claim > _PLAINLY else found
 
     return list(map(kind, sentences))
 
