@@ -63,11 +63,7 @@ class _Field:
         read = sorted({number for reading in self.readings for number in reading["passages"]})
         self.passages = [state["passages"][number] for number in read]
         self.in_list = any(isinstance(step, int) for step in path)
-        self.items = [
-            value
-            for at, value in fields.leaves(values)
-            if at[:-1] == path[:-1] and isinstance(at[-1], int)
-        ]
+        self.values = values
         # An item's other values belong to the one that names it.
         name = fields.name_of_item(values, path)
         self.owner = name[1] if name and name[0] != path else ""
@@ -129,9 +125,10 @@ class _Field:
 
     async def _is_out_of_place(self, value: str, sentence: str) -> bool:
         """Whether a name was asked for, or it is a whole sentence in a list of names."""
-        names = sum(not _is_a_sentence(item) for item in self.items)
-        if terms(value) == terms(sentence) and 2 * names > len(self.items):
-            return True
+        if isinstance(self.path[-1], int) and terms(value) == terms(sentence):
+            items = [item for at, item in fields.leaves(self.values) if at[:-1] == self.path[:-1]]
+            if 2 * sum(map(_is_a_sentence, items)) < len(items):
+                return True
         return await in_thread(lambda: options.is_a_name(self._subjects()[0]))
 
     def _must_stand(self, value: Any) -> bool:

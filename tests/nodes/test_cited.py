@@ -172,8 +172,8 @@ def test_a_refusal_followed_by_other_facts_is_a_refusal(folder):
 
 
 def test_an_answer_to_one_part_of_a_question_is_no_refusal(folder):
-    reply = "The deposit is $900. The documents do not say whether you can pay by credit card."
-    result, _ = ask(folder, "What is the deposit and can I pay it by credit card?", reply)
+    reply = "The deposit is $900. The documents do not say whether it is refunded."
+    result, _ = ask(folder, "What is the deposit and is it refunded?", reply)
 
     assert result["reply"].startswith(reply)
 

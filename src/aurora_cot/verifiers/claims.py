@@ -24,10 +24,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 _MOST_CONTEXT = 2000
 _LONGEST_FRAGMENT = 6
 _LONGEST_LABEL = 4
-_OPENING_WORDS = 5
-_PLAINLY = 4.0  # in log-odds
 _ASKS = ("?", "？", "؟")
-_FURTHER_CLAUSE = (",", ";", "—", " - ", " but ", " so ")
 _NOT_PROSE = re.compile(
     r"""^\ *(?P<fenced>```(?s:.*?)(?:```|\Z))
     | ^(?P<header>.*\|.*)\n(?=.*\|)[ |:]*-[-|: \r]*(?P<rows>(?:\n.*\|.*)*)$
@@ -47,18 +44,7 @@ class _Part:
 def kinds(sentences: Sequence[str]) -> list[Kind]:
     """Whether each states a fact, says that the sources or writer cannot tell, or does neither."""
     head, known = fit.shipped()["kinds"], fit.vocabulary("kinds")
-
-    def kind(sentence: str) -> Kind:
-        found = KINDS[fit.apply(head, kind_signals(sentence, known)).argmax()]
-        if found != "claim" or any(mark in sentence for mark in _FURTHER_CLAUSE):
-            return found
-        # A long subject drowns the "The documents do not say" before it.
-        opening = " ".join(plain(sentence).split()[:_OPENING_WORDS])
-        claim, silence, _ = fit.apply(head, kind_signals(opening, known))
-        denies = not stems_of(opening).isdisjoint(("not", "no"))
-        return "silence" if denies and silence - claim > _PLAINLY else found
-
-    return list(map(kind, sentences))
+    return [KINDS[fit.apply(head, kind_signals(each, known)).argmax()] for each in sentences]
 
 
 def kind_signals(sentence: str, known: Mapping[str, int]) -> fit.Array:
