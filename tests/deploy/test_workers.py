@@ -93,11 +93,10 @@ async def test_every_worker_sees_a_new_source_pool_and_fit(workers, model, folde
     monkeypatch.setenv("AURORA_HOME", str(folder / "home"))
     reading = {"demonstrations": "pool", "evidence": "first", "hops": 0}
     await ask(workers, **reading)
-    starts = len(workers.events("Application startup complete"))
     (folder / "notes/sums.md").write_text("Six plus six is a dozen.", encoding="utf-8")
     solved = PoolEntry(question="What is 1 plus 1?", answer="2", rationale="One and one.")
-    write_added_pool("sums", "added", Pool(origin="model-written", entries=[solved]))
-    workers.wait_for_starts(starts + 2)
+    with workers.restarting():
+        write_added_pool("sums", "added", Pool(origin="model-written", entries=[solved]))
 
     [first] = await ask(workers, **reading)
     everywhere = Domain.around(embedder.embed([QUESTION["question"]]), least_similarity=0)

@@ -6,8 +6,10 @@ import signal
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import psutil
 
 from tests.support.parts import ROOT, missing
 from tests.support.postgres import free_port
@@ -39,8 +41,14 @@ class Workers:
         events = self.events("Worker finished run")
         return {event["run_id"]: int(event["worker"].split("-")[-3]) for event in events}
 
-    def wait_for_starts(self, count):
-        self.wait_until(lambda: len(self.events("Application startup complete")) >= count)
+    @contextmanager
+    def restarting(self):
+        """Waits for every worker to be replaced. One goes on serving beside its successor."""
+        family = psutil.Process(self.process.pid).children(recursive=True)
+        old = [each for each in family if _is_a_worker(each)]
+        assert old
+        yield
+        self.wait_until(lambda: not any(each.is_running() for each in old))
 
     def wait_until(self, condition):
         deadline = time.monotonic() + 1200
@@ -56,6 +64,11 @@ class Workers:
         """It ends without a checkpoint, and must recover when it is started again."""
         process = (self.data / "postgres/postmaster.pid").read_text(encoding="utf-8").split()[0]
         os.kill(int(process), signal.SIGQUIT)
+
+
+def _is_a_worker(process):
+    with suppress(psutil.Error):  # a connection's Postgres process may have ended
+        return "--multiprocessing-fork" in process.cmdline()
 
 
 @contextmanager
@@ -79,7 +92,7 @@ def running_workers(count, jobs, env):
             )
         try:
             workers = Workers(folder, port, process)
-            workers.wait_for_starts(count)
+            workers.wait_until(lambda: len(workers.events("Application startup complete")) >= count)
             yield workers
         finally:
             process.terminate()
