@@ -219,7 +219,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, default=Path("checking-cache.sqlite"))
     arguments = parser.parse_args()
     cache = Cache(arguments.cache)
-    kinds = {"kinds": checking_kinds.fitted(real_statements(arguments.data))}
+    kinds = checking_kinds.fitted(real_statements(arguments.data))
     write({**fit.shipped(), **kinds})  # it decides which sentences are claims
     rows = [
         (answer, [comparisons(claim, answer.passages) for claim in answer.claims])

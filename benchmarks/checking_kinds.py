@@ -1,15 +1,17 @@
-"""Fits the head that tells a claim from a silence and from a remark."""
+"""Fits the heads that tell a claim from a silence and from a remark."""
 
 import random
 import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import compress
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from aurora_cot.text.words import terms
-from aurora_cot.verifiers.claims import KINDS, kind_signals, stems_of
+from aurora_cot.verifiers.claims import KINDS, grammar_of, kind_signals, needs_reading, stems_of
 from aurora_cot.verifiers.fit import Layers
 from benchmarks.checking_data import SETS
 
@@ -46,16 +48,26 @@ def _examples(statements: list[str]) -> Iterator[tuple[str, str, str]]:
         yield dress.format(text.removesuffix(".")), "claim", text
 
 
-def fitted(statements: list[str]) -> Layers:
+def fitted(statements: list[str]) -> dict[str, Layers]:
     """`statements` are further claims, from real text."""
     texts, labels, templates = zip(*_examples(list(dict.fromkeys(statements))), strict=True)
     known = {stem: place for place, stem in enumerate(vocabularies()["kinds"].split())}
     inputs = np.array([kind_signals(text, known) for text in texts])
-    classes = np.array([KINDS.index(label) for label in labels])
-    model = LogisticRegression(C=15, max_iter=300)
-    guessed = cross_val_predict(model, inputs, classes, groups=templates, cv=GroupKFold(5))
-    for number, kind in enumerate(KINDS):
+    classes, groups = np.array([KINDS.index(label) for label in labels]), np.array(templates)
+    claim, silence, remark = range(len(KINDS))
+    by_words, by_grammar = (LogisticRegression(C=c, max_iter=1000) for c in (15, 3))
+    held_out = partial(cross_val_predict, cv=GroupKFold(5))
+    chances = held_out(by_words, inputs, classes, groups=groups, method="predict_proba")
+    guessed = chances.argmax(axis=1)
+    close = np.array([*map(needs_reading, texts, chances[:, silence])]) & (classes != remark)
+    read = np.array([grammar_of(text) for text in compress(texts, close)])
+    second = held_out(by_grammar, read, classes[close], groups=groups[close])
+    guessed[close] = np.where(guessed[close] == remark, remark, second)
+    for number in (claim, silence, remark):
         taken = np.bincount(guessed[classes == number], minlength=3).tolist()
-        print(f"held-out {kind}s were taken for {dict(zip(KINDS, taken, strict=True))}")
-    model.fit(inputs, classes)
-    return [np.vstack([model.coef_.T, model.intercept_])]
+        print(f"held-out {KINDS[number]}s were taken for {dict(zip(KINDS, taken, strict=True))}")
+    models = {
+        "kinds": by_words.fit(inputs, classes),
+        "silence": by_grammar.fit(read, classes[close]),
+    }
+    return {name: [np.vstack([each.coef_.T, each.intercept_])] for name, each in models.items()}

@@ -17,7 +17,7 @@ from aurora_cot.nodes import check, extract, research
 from aurora_cot.nodes.arbitrate import ARBITRATE
 from aurora_cot.nodes.baseline import ZERO_SHOT
 from aurora_cot.nodes.begin import check_settings
-from aurora_cot.nodes.cited.prompts import CALCULATE, CITE, GROUNDED, GROUNDED_LONG
+from aurora_cot.nodes.cited import prompts as cited
 from aurora_cot.nodes.construct import ZERO_SHOT_COT
 from aurora_cot.nodes.identify import IDENTIFY
 from aurora_cot.nodes.program import COMPUTE, PROGRAM, REPAIR
@@ -37,7 +37,7 @@ MAX_SAMPLES = 64
 PROMPTS = (
     *(IDENTIFY, ZERO_SHOT_COT, SAMPLE, ZERO_SHOT, *research.PROMPTS, REFINE, REVISE),
     *(EVIDENCE, PROGRAM, COMPUTE, REPAIR, ARBITRATE, RESTATE, GENERAL, BRIEF, LANGUAGE),
-    *(CITE, GROUNDED, GROUNDED_LONG, CALCULATE, *check.PROMPTS, *extract.PROMPTS),
+    *(*cited.PROMPTS, *check.PROMPTS, *extract.PROMPTS),
 )
 
 Source = Runnable[str, Any] | str | os.PathLike[str]

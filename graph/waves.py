@@ -8,6 +8,7 @@ from langgraph.types import Send
 
 from aurora_cot.answers import settled
 from aurora_cot.core.state import SampleTask, State
+from aurora_cot.nodes import research
 from aurora_cot.nodes.cited import doubt
 from aurora_cot.nodes.drafts import standing
 from aurora_cot.nodes.run import Inquiry
@@ -67,8 +68,8 @@ def _samples(
     state: State, inquiry: Inquiry, indices: Sequence[int], *, last_resort: bool = False
 ) -> list[Send]:
     plan, knowledge = inquiry.plan, state["knowledge"]
-    look = doubt.looks(knowledge)
-    passages = doubt.to_read(knowledge)
+    look = research.looks(knowledge)
+    passages = research.to_read(knowledge)
     # A greedy sample is a request of its own, for which some servers would read passages twice.
     opens_plainly = plan.style != "pool" and plan.samples > 1 and not passages
     roles = {index: _role(index, state, plan, opens_plainly) for index in indices}

@@ -36,4 +36,4 @@ def unread_files(state: State) -> str:
 
 
 def lost_in_retrieval(entry: Entry) -> bool:
-    return entry["degraded"] and entry["step"] in ("retrieve", "search")
+    return entry["degraded"] and entry["step"] in ("retrieve", "translate", "search")

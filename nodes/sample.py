@@ -11,15 +11,22 @@ from aurora_cot.core.state import Demonstration, Passage, SampleTask, Turn, Upda
 from aurora_cot.knowledge.scales import with_scales
 from aurora_cot.models.messages import SampleGroup
 from aurora_cot.nodes.baseline import ZERO_SHOT
-from aurora_cot.nodes.cited.natural import concludes
-from aurora_cot.nodes.cited.prompts import CITE, COPYING, GROUNDED, GROUNDED_LONG, numbered
+from aurora_cot.nodes.cited.natural import concludes, uncited
+from aurora_cot.nodes.cited.prompts import (
+    CITE,
+    COPYING,
+    GROUNDED,
+    GROUNDED_LONG,
+    RECONSIDER,
+    numbered,
+)
 from aurora_cot.nodes.construct import ZERO_SHOT_COT
 from aurora_cot.nodes.events import DRAFT_SINK
 from aurora_cot.nodes.program import COMPUTE, PROGRAM, execute
 from aurora_cot.nodes.prompts import Prompt, answer_form, quote
+from aurora_cot.nodes.research.report import CALCULATION
 from aurora_cot.nodes.run import Run, share
 from aurora_cot.runtime.sandbox import find_program
-from aurora_cot.verifiers.marks import without_citations
 
 SAMPLE = Prompt(
     "sample",
@@ -62,8 +69,11 @@ _LONGEST_SECOND_LOOK = 140
 async def sample(task: SampleTask, run: Run) -> Update:
     # Only one that is alone, since a streamed sample cannot share a request with others.
     alone = run.plan.way in ("write", "cite") and run.plan.samples == 1
-    copies = run.plan.style == "natural" and not task.get("look") and run.deps.model.is_embedded
-    may_wander = run.is_weak_reader and bool(task.get("look"))
+    # Asked to reason, a model would do a program's arithmetic again.
+    is_worked_out = any(passage["source"] == CALCULATION for passage in task["passages"])
+    reconsiders = bool(task.get("look")) and not is_worked_out
+    copies = run.plan.style == "natural" and run.deps.model.is_embedded
+    may_wander = run.is_weak_reader and reconsiders
     try:
         reply = await run.ask_to_fit(
             lambda room: messages_for(
@@ -74,7 +84,7 @@ async def sample(task: SampleTask, run: Run) -> Update:
                 history=task["history"],
                 program=task["program"],
                 brief=run.plan.style == "brief" and not task.get("plain"),
-                reconsiders=bool(task.get("look")),
+                reconsiders=reconsiders,
             ),
             instructed=True,
             final=task.get("final", False),
@@ -92,7 +102,7 @@ async def sample(task: SampleTask, run: Run) -> Update:
     if run.plan.way == "cite" and not run.kind.format.whole_reply:
         reply = replace(reply, text=with_scales(reply.text, task["passages"]))
     if run.is_weak_reader:  # its numbers are little better than chance, so the check gives them
-        reply = replace(reply, text=without_citations(reply.text)[0])
+        reply = replace(reply, text=uncited(reply.text))
     code = find_program(reply.text) if task["program"] else None
     index = task["index"]
     draft = await (execute(index, code, run) if code else run.draft(index, reply))
@@ -137,8 +147,8 @@ def messages_for(
         question = run.fill(EVIDENCE, passages=quote(fitting), question=question)
 
     if plan.way == "cite":
-        at_once = plan.style == "natural" and not reconsiders
-        prompt = GROUNDED_LONG if is_long else CITE if at_once else GROUNDED
+        natural = RECONSIDER if reconsiders else CITE
+        prompt = GROUNDED_LONG if is_long else natural if plan.style == "natural" else GROUNDED
         quoted = numbered(share(passages, room) or passages[:1], keep_lines=is_long)
         last = run.fill(prompt, passages=quoted, question=question, form=form)
         if prompt is not GROUNDED:

@@ -106,10 +106,9 @@ def _as_read(faulted: Sequence[Item], state: CheckState, run: Run) -> Candidate:
     text = winner["text"]
     if state["given"] or is_json(text):  # a mark would break JSON
         return winner
-    cites = run.is_weak_reader and not without_citations(text)[1]
     placed = [(item["span"], item) for item in state["items"] if item["span"]]
     for (start, end), item in sorted(placed, key=lambda pair: pair[0], reverse=True):
-        claim = _cited(text[start:end], item) if cites else text[start:end]
+        claim = _cited(text[start:end], item) if run.is_weak_reader else text[start:end]
         if item in faulted:
             claim = mark(claim, finding_of(item)["verdict"])
         text = text[:start] + claim + text[end:]
@@ -119,7 +118,8 @@ def _as_read(faulted: Sequence[Item], state: CheckState, run: Run) -> Candidate:
 
 
 def _cited(claim: str, item: Item) -> str:
-    passage = finding_of(item)["passage"] if supported(item) else None
+    lacks_one = supported(item) and not without_citations(claim)[1]
+    passage = finding_of(item)["passage"] if lacks_one else None
     return f"{claim} [{passage['number']}]" if passage and "number" in passage else claim
 
 

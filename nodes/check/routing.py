@@ -13,8 +13,10 @@ def request_check(state: State, inquiry: Inquiry) -> list[Send]:
     assert state["candidate"]
     passages = _evidence(state, inquiry)
     read = {passage["text"] for passage in passages}
+    context = inquiry.context.copy()
+    context["question"] = state["knowledge"].get("translation") or state["question"]
     request = Request(
-        **inquiry.context,
+        **context,
         candidate=state["candidate"],
         passages=passages,
         unread=[each for each in state["documents"] if each["text"] not in read],

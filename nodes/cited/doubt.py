@@ -1,8 +1,8 @@
-"""Pay only for doubt: when a cited reply earns a second look, and what that look reads."""
+"""Pay only for doubt: when a cited reply earns a second look."""
 
 from aurora_cot.confidence.signals import raw_confidence
-from aurora_cot.core.state import Draft, Knowledge, Passage, State
-from aurora_cot.nodes.research import evidence
+from aurora_cot.core.state import Draft, State
+from aurora_cot.nodes.research import looks
 from aurora_cot.nodes.run import Inquiry
 from aurora_cot.verifiers.marks import plain
 
@@ -10,11 +10,6 @@ SURE = 0.5
 """A reply whose raw confidence reaches this goes out as it is."""
 
 _MAY_BE_MENDED = ("not_in_sources", "contradicted", "low_confidence")
-
-
-def looks(knowledge: Knowledge) -> int:
-    """How many searches have followed the first."""
-    return sum(hop["kind"] == "missing" for hop in knowledge.get("hops", ()))
 
 
 def latest(state: State) -> list[Draft]:
@@ -42,15 +37,3 @@ def doubted(state: State) -> str:
     """What the second look searches for, beside the question."""
     replies = [draft["text"] for draft in latest(state) if draft["answer"]]
     return plain(replies[0]) if replies else ""
-
-
-def to_read(knowledge: Knowledge) -> list[Passage]:
-    """The chosen sentences, or else all. What is out of date comes last, and only at first."""
-    passages = knowledge["passages"]
-    read: list[Passage] = [
-        {**passages[(each["passage"] or 0) - 1], "text": each["quote"]}
-        for each in knowledge.get("excerpts", ())
-    ]
-    read = sorted(read, key=lambda passage: "replaced_by" in passage) or passages
-    read = [*read, *evidence(knowledge)[len(passages) :]]  # a calculation
-    return [each for each in read if not (looks(knowledge) and "replaced_by" in each)]

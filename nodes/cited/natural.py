@@ -16,12 +16,13 @@ from aurora_cot.text.sentences import sentences
 from aurora_cot.text.words import stem, terms, words
 from aurora_cot.verifiers import entailment
 from aurora_cot.verifiers.claims import kinds
-from aurora_cot.verifiers.marks import plain, without_citations
+from aurora_cot.verifiers.marks import plain, without_citations, without_closing_citations
 
 _ANY = find_format("any")
 # What our other prompts ask for, and what some models write unasked.
-_CLOSING = re.compile(r"(?is)(?:^|(?<=[.!?\]\n]))\s*(?:\w+,? )?\**the answer is\b[^\n]*\s*\Z")
+_CLOSING = re.compile(r"(?is)(?:^|(?<=[.!?\]\n\"”]))\s*(?:\w+,? )?\**the answer is\b[^\n]*\s*\Z")
 _LINKS = frozenset(map(stem, ("the", "a", "an", "is", "are", "was", "were", "you", "your")))
+_HOW_TO_CITE = frozenset(terms("answer, number of the document"))  # our prompt's own words
 _LEAD_WORDS = 4
 _ENTAILED = 0.5
 
@@ -91,6 +92,14 @@ class Natural(AnswerFormat):
 
 def concludes(reply: str) -> bool:
     return bool(_CLOSING.search(reply))
+
+
+def uncited(reply: str) -> str:
+    """Less its citations, and a last sentence that was only there to hold one."""
+    text = without_closing_citations(reply)
+    *said, last = sentences(text) or [""]
+    is_empty = said and terms(last) and _HOW_TO_CITE.issuperset(terms(last))
+    return text.removesuffix(last).rstrip() if is_empty else text
 
 
 def answer_first(reply: str, answer: str) -> str:

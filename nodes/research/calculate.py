@@ -4,6 +4,7 @@ from aurora_cot.core.errors import CallFailed
 from aurora_cot.core.state import Update
 from aurora_cot.knowledge import formulas
 from aurora_cot.nodes.cited.prompts import CALCULATE, numbered
+from aurora_cot.nodes.research.report import to_read
 from aurora_cot.nodes.research.state import Research
 from aurora_cot.nodes.run import Run, share
 from aurora_cot.runtime.concurrency import in_thread
@@ -21,15 +22,15 @@ def calls_for_calculation(state: Research) -> bool:
 
 async def calculate(state: Research, run: Run) -> Update:
     question, knowledge = state["question"], state["knowledge"]
-    passages = knowledge["passages"]
+    passages, read = knowledge["passages"], to_read(knowledge)
 
     def prompt(room: float) -> str:
-        quoted = numbered(share(passages, room) or passages[:1])
+        quoted = numbered(share(read, room) or read[:1])
         return run.fill(CALCULATE, passages=quoted, question=question)
 
     try:
-        reply = await run.ask_to_fit(prompt, brief=200)
-        worked = await in_thread(lambda: formulas.calculate(reply.text, question, passages))
+        text = formulas.shown_in(state["doubted"]) or (await run.ask_to_fit(prompt, brief=200)).text
+        worked = await in_thread(lambda: formulas.calculate(text, question, passages))
     except CallFailed as error:
         run.warn(f"Nothing was calculated, as a call failed: {error}", degraded=True)
         return {}

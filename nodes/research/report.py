@@ -16,11 +16,30 @@ def evidence(knowledge: Knowledge) -> list[Passage]:
         return knowledge["passages"]
     figures = ", ".join(f"{f['name']} {f['value']}".strip() for f in worked["figures"])
     text = f"From {figures}, a program worked out {_equation(worked)}."
+    if question := worked.get("question"):  # or the check could not tell what the figure is of
+        text = f"{question.rstrip('?？. ')}: {_result(worked)}. {text}"
     own = _is_own(worked, knowledge)
     return [
         *knowledge["passages"],
         Passage(text=text, title=CALCULATION, source=CALCULATION, own=own),
     ]
+
+
+def looks(knowledge: Knowledge) -> int:
+    """How many searches have followed the first."""
+    return sum(hop["kind"] == "missing" for hop in knowledge.get("hops", ()))
+
+
+def to_read(knowledge: Knowledge) -> list[Passage]:
+    """The chosen sentences, or else all. What is out of date comes last, and only at first."""
+    passages = knowledge["passages"]
+    read: list[Passage] = [
+        {**passages[(each["passage"] or 0) - 1], "text": each["quote"]}
+        for each in knowledge.get("excerpts", ())
+    ]
+    read = sorted(read, key=lambda passage: "replaced_by" in passage) or passages
+    read = [*read, *evidence(knowledge)[len(passages) :]]  # a calculation
+    return [each for each in read if not (looks(knowledge) and "replaced_by" in each)]
 
 
 def with_sources(text: str, cited: Sequence[Passage], knowledge: Knowledge) -> str:
@@ -66,9 +85,11 @@ def _disagreements(cited: Sequence[Passage], knowledge: Knowledge) -> list[str]:
 
 
 def _equation(worked: Calculation) -> str:
-    return f"{worked['formula']} = {worked['value']} {worked.get('unit', '')}".strip().replace(
-        " %", "%"
-    )
+    return f"{worked['formula']} = {_result(worked)}"
+
+
+def _result(worked: Calculation) -> str:
+    return f"{worked['value']} {worked.get('unit', '')}".strip().replace(" %", "%")
 
 
 def _is_own(worked: Calculation, knowledge: Knowledge) -> bool:

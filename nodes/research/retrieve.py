@@ -9,6 +9,7 @@ from aurora_cot.knowledge.selecting import holds, select, unmet_topics, widened
 from aurora_cot.knowledge.source import document_of
 from aurora_cot.nodes.research.state import Research
 from aurora_cot.nodes.run import Run
+from aurora_cot.planning import cues
 from aurora_cot.runtime.concurrency import in_thread
 
 SHORT_WORDS = 700
@@ -22,13 +23,19 @@ async def retrieve(state: Research, run: Run) -> Update:
     if "doubted" in state:
         return {"knowledge": await _look_further(state, run), "retrieved": True}
     knowledge = Knowledge(model=state.get("recalled", ""), passages=[], refined="", hops=[])
+    if "translation" in state["knowledge"]:
+        knowledge["translation"] = state["knowledge"]["translation"]
     if run.plan.own_sources or run.plan.has_wiki:
         knowledge = await _first_search(knowledge, state, run)
     return {"knowledge": knowledge, "retrieved": True}
 
 
+def _sought(state: Research) -> str:
+    return state["knowledge"].get("translation") or state["question"]
+
+
 async def _first_search(knowledge: Knowledge, state: Research, run: Run) -> Knowledge:
-    plan, question = run.plan, state["question"]
+    plan, question = run.plan, _sought(state)
     if run.sources is run.deps.paper_sources:
         run.warn("Preset paper had no other source, so search terms were sent to Wikipedia.")
     found = await run.sources.gather(
@@ -64,7 +71,7 @@ async def _first_search(knowledge: Knowledge, state: Research, run: Run) -> Know
 async def _look_further(state: Research, run: Run) -> Knowledge:
     """The reply may name the next link of a chain, even where it is wrong (Shao et al. 2023)."""
     knowledge = state["knowledge"]
-    query = f"{state['question']} {state['doubted'][:_LONGEST_QUERY]}".strip()
+    query = f"{_sought(state)} {state['doubted'][:_LONGEST_QUERY]}".strip()
     found = await _search(query, min(run.plan.top_k, PASSAGES_A_HOP), knowledge, state, run)
     hop = Hop(kind="missing", query=query, passages=[each["number"] for each in found.passages])
     outdated = {
@@ -73,8 +80,7 @@ async def _look_further(state: Research, run: Run) -> Knowledge:
     passages = _dated([*knowledge["passages"], *found.passages], outdated)
     excerpts: list[Quote] = []
     # Reading is slow for the embedded model. Any other now gets all that a plain call would.
-    if run.is_weak_reader and "relevance" in knowledge and not _is_read_whole(knowledge):
-        read = knowledge.get("excerpts", [])
+    if run.is_weak_reader and (read := knowledge.get("excerpts")):
         excerpts = await in_thread(lambda: widened(query, passages, read))
     hops = [*knowledge["hops"], hop]
     return {**knowledge, "passages": passages, "excerpts": excerpts, "hops": hops}
@@ -98,10 +104,13 @@ async def _search(
 
 def _sifted(knowledge: Knowledge, state: Research, run: Run) -> Knowledge:
     """With the sentences that matter, and with what is known of the documents that disagree."""
-    question, passages, hops = state["question"], knowledge["passages"], knowledge["hops"]
+    question, passages, hops = _sought(state), knowledge["passages"], knowledge["hops"]
     excerpts, relevance = select(question, passages, hops)
     knowledge = {**knowledge, "relevance": relevance}
-    is_read_whole = run.kind.format.whole_reply or _is_read_whole(knowledge)
+    # A few short documents are read whole, but not by a model that is slow to read.
+    is_whole = any(hop["kind"] == "whole" for hop in hops)
+    is_worth_it = not run.is_weak_reader or cues.asks_for_whole(question)
+    is_read_whole = run.kind.format.whole_reply or (is_whole and is_worth_it)
     if run.plan.way == "cite" and excerpts and not is_read_whole:
         knowledge["excerpts"] = excerpts
     if differing := conflicts(question, passages):
@@ -111,10 +120,6 @@ def _sifted(knowledge: Knowledge, state: Research, run: Run) -> Knowledge:
         outdated = editions.outdated(question, pairs, everything)
         knowledge["passages"] = _dated(passages, outdated)
     return knowledge
-
-
-def _is_read_whole(knowledge: Knowledge) -> bool:
-    return any(hop["kind"] == "whole" for hop in knowledge["hops"])
 
 
 def _dated(passages: list[Passage], outdated: dict[editions.Document, str]) -> list[Passage]:

@@ -1,7 +1,7 @@
 import pytest
 
 from aurora_cot.knowledge import read_question_documents
-from aurora_cot.knowledge.formulas import BadFormula, calculate
+from aurora_cot.knowledge.formulas import BadFormula, calculate, shown_in
 from aurora_cot.knowledge.scales import with_scales
 
 PASSAGES = read_question_documents(
@@ -117,3 +117,18 @@ def test_a_result_keeps_the_scale_of_its_figures(text, formula, unit):
 def test_a_bare_amount_gets_the_scale_of_its_table(reply, scaled):
     table = "(in thousands)\n\n| | 2027 |\n|-|-|\n| Sales | $1,520 |"
     assert with_scales(reply, read_question_documents([table])) == scaled
+
+
+@pytest.mark.parametrize(
+    ("reply", "line"),
+    [
+        ("It is ($67,510 + $90,253) / 2 = $94,944.", "result = ($67,510 + $90,253) / 2"),
+        ("They fell by 1,063 (6,760 - 4,697).", "result = (6,760 - 4,697)"),
+        ("It is 3 nights × $40 + $20 = $150.", None),
+        ("First 4 + 5 = 9, and then 9 * 2 = 20.", None),
+        ("It is $200 + 10% = $230.", None),
+        ("In 2018 - 2019 it was $7.", None),
+    ],
+)
+def test_a_reply_s_own_sum_is_taken_only_whole(reply, line):
+    assert shown_in(reply) == line

@@ -8,7 +8,7 @@ from langchain_core.runnables import RunnableLambda
 
 from aurora_cot import Settings, build_graph
 from aurora_cot.models import Model
-from aurora_cot.nodes.cited.natural import short_answer
+from aurora_cot.nodes.cited.natural import short_answer, uncited
 from aurora_cot.nodes.refusals import NOT_COVERED
 from aurora_cot.nodes.respond import OWN_WORK
 from aurora_cot.testing import ScriptedModel
@@ -384,3 +384,95 @@ def test_a_given_type_keeps_its_bare_value(folder):
     result, _ = ask(folder, "How many weeks' notice?", reply, {"question_type": "arithmetic"})
 
     assert (result["answer"], result["answer_value"]["value"]) == ("8", 8)
+
+
+def test_a_sentence_that_is_wrapped_is_read_once_and_no_part_of_another(tmp_path):
+    text = "The gym opens at six on weekdays and\nat nine on Sundays. Towels cost $2 each."
+    (tmp_path / "gym.txt").write_text(text)
+    (tmp_path / "shop.txt").write_text("Towels are sold at the shop, where\nthey cost $9 each.")
+    _, model = ask(tmp_path, "What do towels cost?", "Towels cost $2 each.")
+
+    prompt = model.prompts("sample")[0]
+    assert prompt.count("Towels are sold") == 1
+    assert prompt.count("The gym opens") == prompt.count("at nine on Sundays")
+
+
+@pytest.mark.usefixtures("embedded")
+def test_a_second_look_opens_with_all_that_the_first_read(folder):
+    _, model = ask(folder, "Are cats allowed?", "Not stated.")
+
+    first, second = model.prompts("sample")
+    assert second.startswith(first.partition("\n\nQuestion:")[0])
+
+
+@pytest.mark.parametrize(
+    ("reply", "kept"),
+    [
+        ("The deposit is $900 [2].", "The deposit is $900."),
+        ("[2] The deposit is $900.", "The deposit is $900."),
+        (
+            "No. [1] is from Texas, while [2] is British [2].",
+            "No. [1] is from Texas, while [2] is British.",
+        ),
+        ("It is $900. The answer is from document [1].", "It is $900."),
+        ("Are they allowed? No [1].", "Are they allowed? No."),
+        ("It is $900. The number of the document is [1].", "It is $900."),
+    ],
+)
+def test_the_embedded_model_keeps_only_the_citations_that_its_sentences_need(reply, kept):
+    assert uncited(reply) == kept
+
+
+@pytest.mark.parametrize("is_embedded", [False, True])
+def test_only_the_embedded_model_is_spared_the_rest_of_a_few_short_documents(request, is_embedded):
+    if is_embedded:
+        request.getfixturevalue("embedded")
+    model = ScriptedModel(sample="The deposit is $900.")
+    given = {"question": "What is the deposit?", "question_documents": list(FILES.values())}
+
+    assert build_graph(model).invoke(given)["grounded"]
+    assert ("mower" in model.prompts("sample")[0]) != is_embedded
+
+
+@pytest.mark.parametrize(
+    ("reply", "steps"),
+    [
+        ("Together they come to $1,200 + $900 = $2,400.", ["sample", "sample"]),
+        ("Together they come to $2,400.", ["sample", "calculate", "sample"]),
+    ],
+)
+def test_a_wrong_sum_is_worked_out_from_the_reply_s_own_formula_if_it_has_one(folder, reply, steps):
+    model = ScriptedModel(sample=[reply, "$2,100"], calculate="result = 1200 + 900")
+    question = "How much are the deposit and the first month's rent together?"
+    result = build_graph(model, [folder], settings=Settings(judge=False)).invoke(
+        {"question": question}
+    )
+
+    assert (result["answer"], result["grounded"]) == ("$2,100", True)
+    assert [call.step for call in model.calls] == steps
+
+
+@pytest.mark.parametrize(
+    "question", ["Wie hoch ist die Kaution für die Wohnung?", "押金是多少钱？"]
+)
+def test_a_question_in_another_language_is_translated_for_the_search(folder, question):
+    model = ScriptedModel(translate="How much is the deposit?", sample="$900 [1].", verify="yes")
+    result = build_graph(model, [folder]).invoke({"question": question})
+
+    assert (result["answer"], result["usage"]["by_step"]["translate"]["calls"]) == ("$900", 1)
+    assert question in model.prompts("sample")[0]
+
+
+def test_a_question_in_the_language_of_the_documents_is_not_translated(tmp_path):
+    (tmp_path / "miete.md").write_text("Die Kaution für die Wohnung beträgt 900 Euro.", "utf-8")
+    reply = "Die Kaution für die Wohnung beträgt 900 Euro."
+    result, model = ask(tmp_path, "Wie hoch ist die Kaution für die Wohnung?", reply)
+
+    assert (result["grounded"], [call.step for call in model.calls]) == (True, ["sample"])
+
+
+def test_a_lost_translation_is_not_taken_for_the_documents_silence(folder):
+    model = ScriptedModel(translate=TimeoutError(), sample="Not stated.")
+    result = build_graph(model, [folder]).invoke({"question": "押金是多少钱？"})
+
+    assert (result["answer_status"], result["degraded"]) == ("source_failed", True)

@@ -45,6 +45,13 @@ def test_a_reply_is_split_into_what_it_asserts(reply, claims):
         ("If you tell me your grade, I can confirm which applies.", "remark"),
         ("Sorry, I couldn't find anything about bicycles.", "silence"),
         ("The passages cover leave, but do not say whether pensions are matched.", "silence"),
+        ("The documents do not say whether you can pay it by credit card.", "silence"),
+        (
+            "The handbook covers annual and sick leave, but it says nothing about jury duty.",
+            "silence",
+        ),
+        ("The policy does not apply to contractors who work from another country.", "claim"),
+        ("The warranty does not cover damage from rain.", "claim"),
         ("Die Unterlagen enthalten keine Informationen zur Kaution.", "silence"),
         ("The documents do not mention a pet fee because pets stay free of charge.", "claim"),
         ("The documents do not mention cats although dogs are welcome in every flat.", "claim"),

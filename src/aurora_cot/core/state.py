@@ -74,6 +74,8 @@ class Calculation(TypedDict):
     formula: str
     value: str
     unit: NotRequired[str]
+    question: NotRequired[str]
+    """What it answers."""
 
 
 class Knowledge(TypedDict):
@@ -87,6 +89,8 @@ class Knowledge(TypedDict):
     """The sentences that the latest reply read, where it did not read all of the passages."""
     relevance: NotRequired[float]
     """How well the best sentence fits the question."""
+    translation: NotRequired[str]
+    """The question in English, if the search needed that. Empty if the call for it was lost."""
     unread: NotRequired[dict[str, str]]
     """The files that could not be read, each with the cause."""
     calculation: NotRequired[Calculation]

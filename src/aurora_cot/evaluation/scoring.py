@@ -12,6 +12,7 @@ from aurora_cot.evaluation.rereading import was_finished
 from aurora_cot.evaluation.stating import implied_verdict, repeats, states
 from aurora_cot.planning.question_types import BUILT_IN_TYPES
 from aurora_cot.text.figures import figures
+from aurora_cot.verifiers.marks import without_citations
 
 
 def answer_with_unit(example: Example, result: Mapping[str, Any]) -> str | None:
@@ -32,7 +33,8 @@ def answer_in(example: Example, result: Mapping[str, Any]) -> str | None:
     if kind is None or not kind.format.keeps_wording:
         return answer
     if kind.format.whole_reply:
-        return answer and (read_answer(answer, example.kind, example.question) or answer)
+        said = answer and without_citations(answer)[0]
+        return said and (read_answer(said, example.kind, example.question) or said)
     if answer is None and result.get("answer_status") != "unreadable":
         return None
     if answer and read_value(answer, example.kind, example.question):

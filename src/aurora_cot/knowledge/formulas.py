@@ -28,6 +28,9 @@ _ROUNDING = re.compile(r"\bround(?=\()|, ?\d(?=\))|\.days\b")
 _NEGATION = re.compile(r"(?:^|[-*/(]) ?-")
 _PERCENTAGE = re.compile(r"\* ?100\)*$|^\(*100 ?\*")
 _DECORATION = re.compile(r"#.*|[$€£¥%`\"']|(?<=\d),(?=\d{3})|\.\s*$")
+_OPERATORS = "-−+*×/÷"
+_OPERAND = r"\(*[$€£¥]?\d(?:[\d,]*\d)?(?:\.\d+)?\)*"
+_SUM = re.compile(rf"{_OPERAND}(?: [{_OPERATORS}] {_OPERAND})+(?![%\w])")
 
 
 class BadFormula(Exception):
@@ -54,8 +57,20 @@ def calculate(written: str, question: str, passages: Sequence[Passage]) -> Calcu
         raise BadFormula("its formula divides by zero") from None
     except (ValueError, OverflowError):
         raise BadFormula("its formula is not plain arithmetic") from None
-    worked = Calculation(figures=located, formula=formula, value=value)
+    worked = Calculation(figures=located, formula=formula, value=value, question=question)
     return {**worked, "unit": unit} if (unit := _unit(worked, passages)) else worked
+
+
+def shown_in(reply: str) -> str | None:
+    """The one sum that a reply writes out in bare figures, as a line for `calculate`.
+
+    A small model that gets a sum wrong has usually set it up rightly.
+    """
+    found = _SUM.search(reply)
+    if not found or any(f" {sign} " in reply.replace(found[0], "") for sign in _OPERATORS):
+        return None
+    is_a_span = all(len(each) == 4 and each.isdigit() for each in found[0].strip("()").split(" - "))
+    return None if is_a_span else f"result = {found[0]}"
 
 
 def _expand(written: str) -> tuple[str, dict[str, str]]:

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from aurora_cot.core.state import Hop, Passage, Quote
+from aurora_cot.documents import blocks_of
 from aurora_cot.knowledge.citations import label
 from aurora_cot.knowledge.names import folded
 from aurora_cot.models import reranker
 from aurora_cot.text.sentences import sentences
+from aurora_cot.text.units import stated_scale
 from aurora_cot.text.words import terms
 
 RELATED = -8.0
@@ -49,6 +51,8 @@ def select(question: str, passages: Sequence[Passage], hops: Sequence[Hop]) -> S
     # One row of a table puts no condition on another.
     beside = (s for s in found if s.number == best.number and not _is_a_row(s.text))
     chosen = {*close, *beside}
+    if any(_is_a_row(sentence.text) for sentence in chosen):
+        chosen.update([s for s in ranked if not _is_a_row(s.text) and stated_scale([s.text])][:1])
     chosen.update(_linked(question, chosen, ranked, hops))
     for topic in unmet_topics(question, [sentence.in_context for sentence in chosen]):
         chosen.update([sentence for sentence in ranked if holds(sentence.in_context, topic)][:1])
@@ -56,15 +60,15 @@ def select(question: str, passages: Sequence[Passage], hops: Sequence[Hop]) -> S
 
 
 def widened(query: str, passages: Sequence[Passage], excerpts: Sequence[Quote]) -> list[Quote]:
-    """The excerpts, if there were any, with the best of the sentences that they left out."""
-    found, read = _sentences(passages), {each["passage"]: each["quote"] for each in excerpts}
-    chosen = {sentence for sentence in found if sentence.text in read.get(sentence.number, "")}
-    further: list[_Sentence] = []
-    newest_first = [sentence for sentence in reversed(found) if sentence not in chosen]
-    for sentence in _scores(query, newest_first):
-        if _words(further) < _MOST_WORDS * (1 if chosen else 2):
-            further.append(sentence)
-    return _excerpts({*chosen, *further}, passages)
+    """The excerpts, and after them the best of the sentences that they left out."""
+    read = " ".join(each["quote"] for each in excerpts)
+    # Two documents may share a sentence, which is worth reading once.
+    newest_first = {s.text: s for s in reversed(_sentences(passages)) if s.text not in read}
+    further: set[_Sentence] = set()
+    for sentence in _scores(query, list(newest_first.values())):
+        if _words(further) < _MOST_WORDS:
+            further.add(sentence)
+    return [*excerpts, *_excerpts(further, passages)]
 
 
 def unmet_topics(question: str, read: Sequence[str]) -> list[str]:
@@ -97,8 +101,7 @@ def _scores(query: str, found: Sequence[_Sentence]) -> dict[_Sentence, float]:
 
 
 def _is_a_row(sentence: str) -> bool:
-    """As the readers write one: "Part: bell; Bin: A3."."""
-    return sum(": " in cell for cell in sentence.split("; ")) > 1
+    return any(block.cells for block in blocks_of(sentence))
 
 
 def _linked(
@@ -129,10 +132,9 @@ def _excerpt(text: str, chosen: set[str]) -> str:
     every = sentences(text)
     if chosen.issuperset(every):
         return text
-    lead = text.partition("\n")[0] if "\n" in text else ""
-    kept = [sentence for sentence in every if sentence in chosen]
-    leads_in = lead and not lead.endswith(".") and lead not in kept
-    return " ".join([lead, *kept] if leads_in else kept)
+    lead = every[0]  # the first line may be only the start of a sentence that was wrapped
+    leads_in = text.partition("\n")[0].rstrip().endswith(lead) and not lead.endswith(".")
+    return " ".join(each for each in every if each in chosen or (leads_in and each == lead))
 
 
 def _words(some: Iterable[_Sentence]) -> int:

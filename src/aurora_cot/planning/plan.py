@@ -85,7 +85,7 @@ class Plan:
             "compute repair": reasons and auto and not (self.programs or self.own_sources),
             "search": self.has_wiki,
             "evidence": self.way != "cite" and self.evidence == "first" and has_sources,
-            "cite grounded grounded_long calculate": self.way == "cite",
+            "cite reconsider grounded grounded_long calculate translate": self.way == "cite",
             "extract typed fill": self.way == "extract",
             "retrieve revise": revises,
             "refine": revises and has_sources,

@@ -3,15 +3,18 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import zip_longest
 from typing import Literal, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
+from aurora_cot.planning.cues import is_foreign
 from aurora_cot.text.figures import figures, follows
 from aurora_cot.text.sentences import Span, sentence_spans
 from aurora_cot.text.words import stem, words
-from aurora_cot.verifiers import fit
+from aurora_cot.verifiers import entailment, fit
 from aurora_cot.verifiers.amounts import firm, without_figures
 from aurora_cot.verifiers.base import Claim
 from aurora_cot.verifiers.facts import unfenced, yes_or_no
@@ -20,7 +23,7 @@ from aurora_cot.verifiers.marks import is_json, plain
 
 Kind = Literal["claim", "silence", "remark"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-
+_MAY_BE_SILENCE = 0.01
 _MOST_CONTEXT = 2000
 _LONGEST_FRAGMENT = 6
 _LONGEST_LABEL = 4
@@ -43,8 +46,27 @@ class _Part:
 
 def kinds(sentences: Sequence[str]) -> list[Kind]:
     """Whether each states a fact, says that the sources or writer cannot tell, or does neither."""
-    head, known = fit.shipped()["kinds"], fit.vocabulary("kinds")
-    return [KINDS[fit.apply(head, kind_signals(each, known)).argmax()] for each in sentences]
+    return list(map(_kind_of, sentences))
+
+
+def _kind_of(sentence: str) -> Kind:
+    heads, signals = fit.shipped(), kind_signals(sentence, fit.vocabulary("kinds"))
+    chances = dict(zip(KINDS, fit.softmax(fit.apply(heads["kinds"], signals)), strict=True))
+    likeliest = max(KINDS, key=chances.__getitem__)
+    if likeliest == "remark" or not needs_reading(sentence, chances["silence"]):
+        return likeliest
+    return "silence" if fit.apply(heads["silence"], grammar_of(sentence))[0] > 0 else "claim"
+
+
+def needs_reading(sentence: str, chance_of_silence: float) -> bool:
+    """Whether the entailment model, which knows only English, is to have the last word."""
+    return chance_of_silence >= _MAY_BE_SILENCE and not is_foreign(sentence)
+
+
+@lru_cache(maxsize=256)
+def grammar_of(sentence: str) -> NDArray[np.float32]:
+    """Words alone cannot tell "does not say whether it applies" from "does not apply"."""
+    return entailment.ENCODER.read([(plain(sentence), "The answer is unknown.")])[0].pooled
 
 
 def kind_signals(sentence: str, known: Mapping[str, int]) -> fit.Array:

@@ -36,6 +36,15 @@ def without_citations(text: str) -> tuple[str, list[int]]:
     return _CITATION.sub("", text).strip(), list(dict.fromkeys(numbers))
 
 
+def without_closing_citations(text: str) -> str:
+    """It keeps a mark that is a word of its sentence, as in "[1] is older than [2]"."""
+
+    def kept(mark: re.Match[str]) -> str:
+        return mark[0] if text[mark.end() :].lstrip(" ")[:1].islower() else ""
+
+    return _CITATION.sub(kept, text).strip()
+
+
 def plain(text: str) -> str:
     """Only the words of a sentence."""
     text = _LINK.sub(r"\1", _PLACE.sub(r"\1", without_citations(text)[0]))

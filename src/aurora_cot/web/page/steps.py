@@ -15,6 +15,7 @@ DOING = {
 }
 TASKS = {
     "construct": "Picking worked examples",
+    "translate": "Translating the question",
     "calculate": "Working out the figures",
     "extract": "Reading out the fields",
     "arbitrate": "Settling a tie",
