@@ -5,14 +5,16 @@
 
 `everyday` is lookups over a folder of mixed files: `marina/` to report on, and the example handbook
 to tune on. Both are model-written and model-labelled. `reading` takes HotpotQA, MuSiQue, SQuAD 2.0
-and TAT-QA in turn. Each question is asked alone, by both methods, one after the other. Every result
-is saved whole, so the same command goes on after a stop, and --limit 0 only prints the table.
+and TAT-QA in turn. Each question is asked alone, by both methods, one after the other; with
+--concurrency, one method is asked them all and then the other, so that neither waits for the other.
+Every result is saved whole, so the same command goes on after a stop; --limit 0 prints the table.
 """
 
 import json
 import time
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from itertools import chain, zip_longest
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any, NamedTuple
@@ -65,6 +67,14 @@ def reading(data: Path, split: Split) -> list[Asked]:
     return list(filter(None, chain.from_iterable(zip_longest(*sets))))
 
 
+def ready(model: str, base_url: str | None, folder: Path | None) -> Any:
+    """Indexing, and loading the models, is charged to neither method."""
+    graph = build_graph(model, [folder] if folder else [], base_url=base_url)
+    dependencies_of(graph).sources.prepare()
+    graph.invoke({"question": "Is it ready?", "question_documents": ["It is."]})
+    return graph
+
+
 def answer(asked: Asked, name: str, graph: Any) -> Result:
     method = parse_method(name)
     inputs = {
@@ -75,7 +85,8 @@ def answer(asked: Asked, name: str, graph: Any) -> Result:
     }
     started = time.perf_counter()
     result: Result = graph.invoke(inputs, context=method.settings)
-    return result | {"seconds": time.perf_counter() - started}
+    seconds = time.perf_counter() - started
+    return result | {"seconds": seconds, "method": name, "asked": asked.example.question}
 
 
 def table(rows: Sequence[tuple[Asked, Result, Result]]) -> Iterator[str]:
@@ -111,6 +122,7 @@ def table(rows: Sequence[tuple[Asked, Result, Result]]) -> Iterator[str]:
 @click.option("--split", type=click.Choice(["report", "tune"]), default="report")
 @click.option("--limit", default=200)
 @click.option("--only", type=click.Choice(METHODS), help="Ask by this method alone.")
+@click.option("--concurrency", type=click.IntRange(1), default=1)
 def main(
     name: str,
     results: Path,
@@ -120,25 +132,27 @@ def main(
     split: Split,
     limit: int,
     only: str | None,
+    concurrency: int,
 ) -> None:
     questions = everyday(split) if name == "everyday" else reading(data, split)
     results.touch()
     lines = map(json.loads, results.read_text(encoding="utf-8").splitlines())
     saved = {(line["method"], line["asked"]): line for line in lines}
-    graphs: dict[Path | None, Any] = {}
-    for asked in islice(questions, limit):
-        question = asked.example.question
-        for method in (m for m in METHODS if only in (None, m) and (m, question) not in saved):
-            if asked.folder not in graphs:
-                sources = [asked.folder] if asked.folder else []
-                graph = graphs[asked.folder] = build_graph(model, sources, base_url=base_url)
-                dependencies_of(graph).sources.prepare()
-                if len(graphs) == 1:  # loading the models is charged to neither method
-                    graph.invoke({"question": "Is it ready?", "question_documents": ["It is."]})
-            result = answer(asked, method, graphs[asked.folder])
-            saved[method, question] = result | {"method": method, "asked": question}
+    jobs = [
+        (asked, method)
+        for asked in questions[:limit]
+        for method in METHODS
+        if only in (None, method) and (method, asked.example.question) not in saved
+    ]
+    if concurrency > 1:
+        jobs.sort(key=lambda job: METHODS.index(job[1]))
+    graphs = {folder: ready(model, base_url, folder) for folder in {a.folder for a, _ in jobs}}
+    with ThreadPoolExecutor(concurrency) as lanes:
+        for done in as_completed(lanes.submit(answer, a, m, graphs[a.folder]) for a, m in jobs):
+            result = done.result()
+            saved[result["method"], result["asked"]] = result
             with results.open("a", encoding="utf-8") as file:
-                file.write(json.dumps(saved[method, question]) + "\n")
+                file.write(json.dumps(result) + "\n")
     pairs = [
         (each, *(saved.get((m, each.example.question)) for m in METHODS)) for each in questions
     ]

@@ -22,8 +22,6 @@ GENERAL_SURE, GENERAL_MOST = 0.8, 6
 def next_wave(state: State, inquiry: Inquiry) -> list[Send]:
     plan, done = inquiry.plan, len(state["sampled"])
     owed = plan.samples - len(doubt.latest(state))
-    if plan.way == "cite":
-        owed = max(owed, 1)  # to settle a tie
     return _samples(
         state, inquiry, range(done, done + (min(owed, WAVE) if plan.stop_early else owed))
     )
@@ -37,16 +35,9 @@ def worth_another(state: State, inquiry: Inquiry) -> bool:
     plan, written = inquiry.plan, len(doubt.latest(state))
     if not written:
         return True
-    if inquiry.over_budget:
+    if inquiry.over_budget or written >= plan.samples:
         return False
-    if written >= plan.samples:
-        # A second look that disagrees with a reply that passed the check is heard once more.
-        return written == 1 and len(standing(state["sampled"])) == 2 and not _unanimous(state)
     return not (plan.stop_early and agreed(state, plan)) and not _past_helping(state, inquiry)
-
-
-def _unanimous(state: State) -> bool:
-    return max(state["initial_votes"].values(), default=0) == len(standing(state["sampled"]))
 
 
 def agreed(state: State, plan: Plan) -> bool:

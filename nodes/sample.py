@@ -11,13 +11,14 @@ from aurora_cot.core.state import Demonstration, Passage, SampleTask, Turn, Upda
 from aurora_cot.knowledge.scales import with_scales
 from aurora_cot.models.messages import SampleGroup
 from aurora_cot.nodes.baseline import ZERO_SHOT
-from aurora_cot.nodes.cited.natural import concludes, uncited
+from aurora_cot.nodes.cited.natural import concludes, tidied
 from aurora_cot.nodes.cited.prompts import (
     CITE,
     COPYING,
     GROUNDED,
     GROUNDED_LONG,
     RECONSIDER,
+    citing,
     numbered,
 )
 from aurora_cot.nodes.construct import ZERO_SHOT_COT
@@ -99,10 +100,10 @@ async def sample(task: SampleTask, run: Run) -> Update:
         if task["last_resort"]:
             raise
         return {"sampled": [{**run.lose(task["index"], error), "look": task.get("look", 0)}]}
+    if run.is_weak_reader:
+        reply = replace(reply, text=tidied(reply.text))
     if run.plan.way == "cite" and not run.kind.format.whole_reply:
         reply = replace(reply, text=with_scales(reply.text, task["passages"]))
-    if run.is_weak_reader:  # its numbers are little better than chance, so the check gives them
-        reply = replace(reply, text=uncited(reply.text))
     code = find_program(reply.text) if task["program"] else None
     index = task["index"]
     draft = await (execute(index, code, run) if code else run.draft(index, reply))
@@ -150,7 +151,8 @@ def messages_for(
         natural = RECONSIDER if reconsiders else CITE
         prompt = GROUNDED_LONG if is_long else natural if plan.style == "natural" else GROUNDED
         quoted = numbered(share(passages, room) or passages[:1], keep_lines=is_long)
-        last = run.fill(prompt, passages=quoted, question=question, form=form)
+        how = citing(run.deps.model.is_embedded)
+        last = run.fill(prompt, passages=quoted, question=question, form=form, citing=how)
         if prompt is not GROUNDED:
             return [*before, HumanMessage(last)]
     elif is_long:

@@ -12,6 +12,7 @@ from aurora_cot.nodes.check.state import (
     supported,
     verdict,
 )
+from aurora_cot.nodes.research.report import CALCULATION
 from aurora_cot.nodes.run import Run
 from aurora_cot.text.words import terms
 from aurora_cot.verifiers.base import ELLIPSIS
@@ -62,7 +63,9 @@ def _refusal(answer: Item | None, state: CheckState, run: Run) -> Refusal | None
         reason = "I could not check the answer against the documents. Please try again."
         return Refusal(status="unchecked", reason=reason)
     for item in deciding if strict or not run.settings.guess else ():
-        if verdict(item) == "contradicted" and (quote := finding_of(item)["quote"]):
+        passage, quote = finding_of(item)["passage"], finding_of(item)["quote"]
+        is_ours = passage and passage["source"] == CALCULATION
+        if verdict(item) == "contradicted" and quote and not is_ours:
             reason = f"I could not confirm an answer. The documents say: “{quote}”"
             return Refusal(status="contradicted", reason=reason)
     return state["silence"] if strict and not (answer and _is_inferred(answer, state)) else None

@@ -11,6 +11,7 @@ from aurora_cot.answers.formats import find_format
 from aurora_cot.knowledge.selecting import unmet_topics
 from aurora_cot.models import reranker
 from aurora_cot.nodes.cited.prompts import NOT_STATED
+from aurora_cot.text.equations import with_sums_mended
 from aurora_cot.text.figures import figures, follows
 from aurora_cot.text.sentences import sentences
 from aurora_cot.text.words import stem, terms, words
@@ -22,7 +23,6 @@ _ANY = find_format("any")
 # What our other prompts ask for, and what some models write unasked.
 _CLOSING = re.compile(r"(?is)(?:^|(?<=[.!?\]\n\"”]))\s*(?:\w+,? )?\**the answer is\b[^\n]*\s*\Z")
 _LINKS = frozenset(map(stem, ("the", "a", "an", "is", "are", "was", "were", "you", "your")))
-_HOW_TO_CITE = frozenset(terms("answer, number of the document"))  # our prompt's own words
 _LEAD_WORDS = 4
 _ENTAILED = 0.5
 
@@ -86,6 +86,8 @@ class Natural(AnswerFormat):
         asked = [each.replace(",", "") for each in sentences(question) if each.endswith("?")]
         if telling[opening] == "claim" and any(unmet_topics(each, silent) for each in asked):
             return False  # it answers one part of the question, and says that another is open
+        if NOT_STATED in telling:
+            return True
         scores = dict(zip(telling, reranker.scores(question, list(telling)), strict=True))
         return telling[max(scores, key=scores.__getitem__)] == "silence"
 
@@ -94,12 +96,9 @@ def concludes(reply: str) -> bool:
     return bool(_CLOSING.search(reply))
 
 
-def uncited(reply: str) -> str:
-    """Less its citations, and a last sentence that was only there to hold one."""
-    text = without_closing_citations(reply)
-    *said, last = sentences(text) or [""]
-    is_empty = said and terms(last) and _HOW_TO_CITE.issuperset(terms(last))
-    return text.removesuffix(last).rstrip() if is_empty else text
+def tidied(reply: str) -> str:
+    """A small model's reply, less its guesses at citations and sums, and the escapes it copied."""
+    return with_sums_mended(without_closing_citations(reply).replace('\\"', '"'))
 
 
 def answer_first(reply: str, answer: str) -> str:
@@ -145,6 +144,10 @@ def _without_echo(sentence: str, question: str) -> str:
     # Only a new figure or name is sure to stand alone, unlike the "not" of "Pets are not allowed".
     is_name = rest[1:2].isupper() and not echo[-1][0][0].isupper()
     stands_alone = first and first not in known and (is_name or not first.isalpha())
+    # "Since 2003, the ARWU has ranked…" has not yet come to what it repeats.
+    asked = set(terms(question))
+    if len(asked.intersection(terms(rest))) > len(asked) / 2:
+        return sentence.removesuffix(".")
     return (rest if stands_alone else sentence).strip().removesuffix(".")
 
 

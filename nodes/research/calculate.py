@@ -3,7 +3,7 @@
 from aurora_cot.core.errors import CallFailed
 from aurora_cot.core.state import Update
 from aurora_cot.knowledge import formulas
-from aurora_cot.nodes.cited.prompts import CALCULATE, numbered
+from aurora_cot.nodes.cited.prompts import CALCULATE, citing, numbered
 from aurora_cot.nodes.research.report import to_read
 from aurora_cot.nodes.research.state import Research
 from aurora_cot.nodes.run import Run, share
@@ -26,7 +26,8 @@ async def calculate(state: Research, run: Run) -> Update:
 
     def prompt(room: float) -> str:
         quoted = numbered(share(read, room) or read[:1])
-        return run.fill(CALCULATE, passages=quoted, question=question)
+        how = citing(run.deps.model.is_embedded)
+        return run.fill(CALCULATE, passages=quoted, question=question, citing=how)
 
     try:
         text = formulas.shown_in(state["doubted"]) or (await run.ask_to_fit(prompt, brief=200)).text

@@ -208,3 +208,8 @@ def test_a_general_types_reply_is_read_in_the_golds_format(question_type, status
 def test_a_long_answer_is_scored_by_what_it_concludes(gold, right):
     result = {"question_type": "long-form", "answer": "She sells 9.\nSo she makes $18."}
     assert is_right(example(gold, "number"), result) is right
+
+
+def test_a_long_answers_citation_is_not_taken_for_its_number():
+    result = {"question_type": "long-form", "answer": "She makes $18. [2]"}
+    assert is_right(example("18", "number"), result)

@@ -8,7 +8,7 @@ from langchain_core.runnables import RunnableLambda
 
 from aurora_cot import Settings, build_graph
 from aurora_cot.models import Model
-from aurora_cot.nodes.cited.natural import short_answer, uncited
+from aurora_cot.nodes.cited.natural import short_answer, tidied
 from aurora_cot.nodes.refusals import NOT_COVERED
 from aurora_cot.nodes.respond import OWN_WORK
 from aurora_cot.testing import ScriptedModel
@@ -80,6 +80,7 @@ def test_a_no_keeps_its_condition_and_needs_no_citation(folder):
         ),
         ("Who is the miller?", "The miller is Ida Brandt.", "Ida Brandt"),
         ("How long may I stay?", "You may stay up to 20 days.", "up to 20 days"),
+        ("Since when has Ida run it?", "Since 2003, Ida has run it.", "Since 2003, Ida has run it"),
         ("Are pets allowed?", "Pets are not allowed.", "Pets are not allowed"),
         ("Is the fee not $5?", "The fee is not $5.", "The fee is not $5"),
         ("How much notice?", "**8 weeks.** You are past probation [1].", "8 weeks"),
@@ -414,13 +415,44 @@ def test_a_second_look_opens_with_all_that_the_first_read(folder):
             "No. [1] is from Texas, while [2] is British [2].",
             "No. [1] is from Texas, while [2] is British.",
         ),
-        ("It is $900. The answer is from document [1].", "It is $900."),
+        ('It is called \\"The Mill\\".', 'It is called "The Mill".'),
         ("Are they allowed? No [1].", "Are they allowed? No."),
-        ("It is $900. The number of the document is [1].", "It is $900."),
+        ("It is $2,400, as $1,200 + $900 = $2,400.", "It is $2,100, as $1,200 + $900 = $2,100."),
+        ("$12 + $9 = $24, and $24 * 2 = $48.", "$12 + $9 = $21, and $21 * 2 = $42."),
+        ("((70 - 94) / 94) * 100 = -22.1%", "((70 - 94) / 94) * 100 = -25.53%"),
+        ("2 x $30 = $50, for 50 minutes.", "2 x $30 = $60, for 50 minutes."),
+        ("1995 + 24 = 2018", "1995 + 24 = 2019"),
+        ("3 / 80 = 0.03", "3 / 80 = 0.0375"),
+        ("67 - 46 = -11", "67 - 46 = -11"),
     ],
 )
-def test_the_embedded_model_keeps_only_the_citations_that_its_sentences_need(reply, kept):
-    assert uncited(reply) == kept
+def test_the_embedded_model_loses_its_guesses_at_citations_and_sums(reply, kept):
+    assert tidied(reply) == kept
+
+
+@pytest.mark.parametrize("is_embedded", [False, True])
+def test_only_a_served_model_is_asked_to_cite(folder, request, is_embedded):
+    if is_embedded:
+        request.getfixturevalue("embedded")
+    _, model = ask(folder, "What is the deposit?", "The deposit is $900.")
+
+    assert ("like [1]" in model.prompts("sample")[0]) != is_embedded
+
+
+def test_a_passage_copied_out_before_a_refusal_is_no_answer(folder):
+    result, _ = ask(folder, "What is the deposit for a garage?", "The deposit is $900. Not stated.")
+
+    assert result["answer_status"] == "not_in_sources"
+
+
+def test_a_difference_of_amounts_in_thousands_is_in_thousands():
+    table = (
+        "Stock (in thousands)\n\n| Item | 2025 | 2024 |\n|-|-|-|\n| Sails | 9,750 | 1,250 |"
+    )
+    model = ScriptedModel(sample="Sails rose by 9,750 - 1,250 = 8,500.", verify="yes")
+    given = {"question": "By how much did sails rise?", "question_documents": [table]}
+
+    assert build_graph(model).invoke(given)["answer"].endswith("= 8,500 thousand")
 
 
 @pytest.mark.parametrize("is_embedded", [False, True])

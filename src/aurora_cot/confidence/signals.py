@@ -48,7 +48,7 @@ SIGNALS = {
 # A cited reply has no vote to start from. These are its log-odds for each unit of a signal above
 # the usual value, which stands second.
 _USUAL_ODDS = 1.0
-_OF_A_CITED_REPLY = {
+OF_A_CITED_REPLY = {
     "agreement": (1.0, 0.7),
     "lowest_claim_score": (2.0, 0.8),
     "logprob": (4.0, -0.15),
@@ -65,7 +65,7 @@ def raw_confidence(signals: Mapping[str, float]) -> float:
         return signals["wholly_supported"]
     values = features(signals)
     if "relevance" in values:
-        terms = _OF_A_CITED_REPLY.items()
+        terms = OF_A_CITED_REPLY.items()
         odds = sum(weight * (values.get(name, usual) - usual) for name, (weight, usual) in terms)
         return round(expit(_USUAL_ODDS + odds), 4)
     odds = values.pop("agreement")

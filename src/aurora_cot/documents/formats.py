@@ -1,7 +1,8 @@
 """The formats that are read.
 
 To add one, write a function from a file's bytes to its `Contents` in `readers/`, and give it a line
-in `FORMATS`. Folders, the command line and the page all take their formats from there.
+in `FORMATS`. If it is not text, give it a kind that `_kind_of` can tell from its bytes. Folders,
+the command line and the page all take their formats from there.
 """
 
 import io
@@ -51,6 +52,7 @@ NOT_READ = "this format is not read; save it as PDF, docx, xlsx, pptx, HTML or t
 LOCKED = "it is protected by a password; save a copy without one"
 CUT_OFF = "it is cut off before its end; copy or download it again"
 
+_ZIP = b"PK\3\4"
 _OFFICE = {"word": WORD, "xl": EXCEL, "ppt": SLIDES}
 _OLD_OFFICE = "an Office file of the old kind (.doc, .xls or .ppt)"
 _SIGNATURES = {
@@ -81,7 +83,7 @@ def parse(known: Format, content: bytes) -> Contents:
     reader = getattr(import_module(f"{__package__}.readers.{module}"), function)
     with true_causes():
         check_kind(content, known.kind)
-        if known.kind in _OFFICE.values():
+        if content.startswith(_ZIP):
             limits.check_unpacked(content, limits.LARGEST_FILE)
             limits.check_markup(limits.xml_in(content))
         contents: Contents = reader(content)
@@ -122,7 +124,7 @@ def check_kind(content: bytes, wanted: str) -> None:
 
 
 def _kind_of(content: bytes) -> str:
-    if content.startswith(b"PK\3\4"):
+    if content.startswith(_ZIP):
         if not zipfile.is_zipfile(io.BytesIO(content)):
             raise Unreadable(CUT_OFF)
         with zipfile.ZipFile(io.BytesIO(content)) as archive:

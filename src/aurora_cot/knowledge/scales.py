@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 
 from aurora_cot.core.state import Passage
+from aurora_cot.text.equations import equations
 from aurora_cot.text.numerals import SCALES
 from aurora_cot.text.sentences import sentences
 from aurora_cot.text.units import stated_scale
@@ -42,10 +43,17 @@ def unit_of(figure: str, passages: Sequence[Passage], quote: str = "") -> str:
 def with_scales(reply: str, passages: Sequence[Passage]) -> str:
     """The reply, with its scale after each bare amount, or each that follows "The answer is"."""
 
+    derived = {
+        float(abs(each.result.value)): units.pop()
+        for each in equations(reply)
+        if set(reply[each.start : each.end]).isdisjoint("*×x/÷")
+        and len(units := {unit_of(str(abs(n.value)), passages) for n in each.operands}) == 1
+    }
+
     def scaled(found: re.Match[str]) -> str:
         if found["unit"] or found["ends"] is None or _YEAR.fullmatch(found["digits"]):
             return found[0]
-        unit = unit_of(found["digits"], passages)
+        unit = derived.get(_value(found["digits"])) or unit_of(found["digits"], passages)
         # A small whole number is as likely a count, which is in the table by chance.
         counts = len(found["digits"]) == 1
         return f"{found[0]} {unit}" if unit in SCALES and not counts else found[0]

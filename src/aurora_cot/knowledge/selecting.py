@@ -7,7 +7,7 @@ from typing import NamedTuple
 from aurora_cot.core.state import Hop, Passage, Quote
 from aurora_cot.documents import blocks_of
 from aurora_cot.knowledge.citations import label
-from aurora_cot.knowledge.names import folded
+from aurora_cot.knowledge.names import folded, names
 from aurora_cot.models import reranker
 from aurora_cot.text.sentences import sentences
 from aurora_cot.text.units import stated_scale
@@ -56,6 +56,10 @@ def select(question: str, passages: Sequence[Passage], hops: Sequence[Hop]) -> S
     chosen.update(_linked(question, chosen, ranked, hops))
     for topic in unmet_topics(question, [sentence.in_context for sentence in chosen]):
         chosen.update([sentence for sentence in ranked if holds(sentence.in_context, topic)][:1])
+    for name in map(folded, names(question)):  # a question may join two things by name
+        naming = [sentence for sentence in ranked if name in folded(sentence.in_context)]
+        if chosen.isdisjoint(naming):
+            chosen.update(naming[:1])
     return Selection(_excerpts(chosen, passages), relevance)
 
 
@@ -111,10 +115,10 @@ def _linked(
     said = folded(" ".join([question, *(sentence.text for sentence in chosen)]))
     links = []
     for hop in (hop for hop in hops if hop["kind"] == "names"):
-        names = [folded(name) for name in hop["query"].split("; ") if folded(name) in said]
+        followed = [folded(name) for name in hop["query"].split("; ") if folded(name) in said]
         for number in hop["passages"]:
             own = [sentence for sentence in ranked if sentence.number == number]
-            if any(name in folded(sentence.in_context) for name in names for sentence in own):
+            if any(name in folded(sentence.in_context) for name in followed for sentence in own):
                 links.append(own[0])
     return links
 

@@ -15,6 +15,7 @@ _MOST_OPERANDS = 13
 _LABEL = r"(?:÷[a-z]+)?(?: (?!x\b)[^\W\d]+(?:÷[a-z]+)?){0,3}"
 _OPERATOR = re.compile(rf"{_LABEL}(?P<sign>[ )]*(?:[-–−+*×·÷^]|(?<![a-z])x)[ (]*)")
 _EQUALS = re.compile(rf"{_LABEL}(?P<closing>[ )]*)[=≈] ?(?:about |approximately |~)?\**")
+_DIGITS = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _TIMES = re.compile(r"(?<=\d)x(?=\d)")
 
 
@@ -25,6 +26,8 @@ class Equation:
     operands: tuple[Quantity, ...]
     result: Quantity
     holds: bool
+    value: float
+    """What it really comes to, under the reading that is nearest to its result."""
 
 
 def equations(text: str) -> Iterator[Equation]:
@@ -53,7 +56,28 @@ def equations(text: str) -> Iterator[Equation]:
         if holds or (values and _is_plain(before, [*operands, result])):
             start = operands[0].start
             start -= opened * text.endswith("(" * opened, 0, start)
-            yield Equation(start, result.end, operands, result, holds)
+            value = min(values, key=lambda each: abs(abs(each) - abs(float(result.value))))
+            yield Equation(start, result.end, operands, result, holds, value)
+
+
+def with_sums_mended(text: str) -> str:
+    """Each wrong result gives way to the right one wherever it stands, and so in later sums too."""
+    for _ in range(_MOST_OPERANDS):
+        if not (wrong := next((each for each in equations(text) if not each.holds), None)):
+            break
+        stated = wrong.result
+        is_an_operand = abs(stated.value) in {abs(each.value) for each in wrong.operands}
+        if is_an_operand or wrong.value * float(stated.value) < 0:
+            break  # the reply may mean another sum than it shows
+        grouping = "," * ("," in text[wrong.start : wrong.end])
+        places = max(2, 2 - stated.bare.adjusted())
+        right = f"{abs(wrong.value) / stated.scale:{grouping}.{places}f}"
+        right = right.removesuffix("." + "0" * places)
+        for each in reversed(quantities(text)):
+            if (abs(each.value), each.unit) == (abs(stated.value), stated.unit):
+                mended = _DIGITS.sub(right, text[each.start : each.end], count=1)
+                text = text[: each.start] + mended + text[each.end :]
+    return text
 
 
 def _values(shape: str, operands: Sequence[Quantity], result: Quantity) -> Iterator[float]:
