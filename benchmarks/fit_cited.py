@@ -27,7 +27,8 @@ from benchmarks.from_documents import everyday, reading
 def main(data: Path, results: list[TextIO]) -> None:
     examples = {a.example.question: a.example for a in everyday("tune") + reading(data, "tune")}
     saved = [json.loads(line) for file in results for line in file]
-    given = [each for each in saved if "relevance" in each["confidence_signals"]]
+    given = [each for each in saved if "first_look" in each["confidence_signals"]]
+    given = [each for each in given if "wholly_supported" not in each["confidence_signals"]]
     right = [is_right(examples[each["asked"]], each) for each in given]
     rows = [features(each["confidence_signals"]) for each in given]
     inputs = np.array(

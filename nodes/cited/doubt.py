@@ -6,8 +6,9 @@ from aurora_cot.nodes.research import looks
 from aurora_cot.nodes.run import Inquiry
 from aurora_cot.verifiers.marks import plain
 
-SURE = 0.5
-"""A reply whose raw confidence reaches this goes out as it is."""
+SURE = 0.3
+"""A reply whose raw confidence reaches this goes out as it is. Above it, a second look at a
+supported reply broke more than it mended."""
 
 _MAY_BE_MENDED = ("not_in_sources", "contradicted", "low_confidence")
 

@@ -23,7 +23,7 @@ _ANY = find_format("any")
 # What our other prompts ask for, and what some models write unasked.
 _CLOSING = re.compile(r"(?is)(?:^|(?<=[.!?\]\n\"”]))\s*(?:\w+,? )?\**the answer is\b[^\n]*\s*\Z")
 _LINKS = frozenset(map(stem, ("the", "a", "an", "is", "are", "was", "were", "you", "your")))
-_LEAD_WORDS = 4
+_LEAD_WORDS, _REST_WORDS = 4, 8
 _ENTAILED = 0.5
 
 
@@ -144,9 +144,9 @@ def _without_echo(sentence: str, question: str) -> str:
     # Only a new figure or name is sure to stand alone, unlike the "not" of "Pets are not allowed".
     is_name = rest[1:2].isupper() and not echo[-1][0][0].isupper()
     stands_alone = first and first not in known and (is_name or not first.isalpha())
-    # "Since 2003, the ARWU has ranked…" has not yet come to what it repeats.
+    # "Since 2003, Ida has run it" has not yet come to what it repeats.
     asked = set(terms(question))
-    if len(asked.intersection(terms(rest))) > len(asked) / 2:
+    if len(rest.split()) > _REST_WORDS or len(asked.intersection(terms(rest))) > len(asked) / 2:
         return sentence.removesuffix(".")
     return (rest if stands_alone else sentence).strip().removesuffix(".")
 

@@ -1,5 +1,8 @@
 """The model picks figures from the passages and writes a formula, and a program works it out."""
 
+import math
+from decimal import Decimal
+
 from aurora_cot.core.errors import CallFailed
 from aurora_cot.core.state import Update
 from aurora_cot.knowledge import formulas
@@ -8,16 +11,19 @@ from aurora_cot.nodes.research.report import to_read
 from aurora_cot.nodes.research.state import Research
 from aurora_cot.nodes.run import Run, share
 from aurora_cot.runtime.concurrency import in_thread
-from aurora_cot.text.quantities import quantities
+from aurora_cot.text.dates import moments
+from aurora_cot.text.quantities import Quantity, quantities
+
+_SLIP = 0.15
 
 
 def calls_for_calculation(state: Research) -> bool:
     """Whether a doubtful reply has a figure of its own making, beside some to make it from."""
-    if not (said := {abs(each.value) for each in quantities(state.get("doubted", ""))}):
+    if not (said := quantities(state.get("doubted", ""))):
         return False
     texts = [state["question"], *(passage["text"] for passage in state["knowledge"]["passages"])]
     given = {abs(each.value) for text in texts for each in quantities(text)}
-    return len(given) > 1 and not said <= given
+    return len(given) > 1 and any(given.isdisjoint(_sizes(each)) for each in said)
 
 
 async def calculate(state: Research, run: Run) -> Update:
@@ -29,8 +35,9 @@ async def calculate(state: Research, run: Run) -> Update:
         how = citing(run.deps.model.is_embedded)
         return run.fill(CALCULATE, passages=quoted, question=question, citing=how)
 
+    shown = formulas.shown_in(state["doubted"])
     try:
-        text = formulas.shown_in(state["doubted"]) or (await run.ask_to_fit(prompt, brief=200)).text
+        text = shown or (await run.ask_to_fit(prompt, brief=200)).text
         worked = await in_thread(lambda: formulas.calculate(text, question, passages))
     except CallFailed as error:
         run.warn(f"Nothing was calculated, as a call failed: {error}", degraded=True)
@@ -38,4 +45,22 @@ async def calculate(state: Research, run: Run) -> Update:
     except formulas.BadFormula as error:
         run.warn(f"The model's calculation was set aside, since {error}.")
         return {}
-    return {"knowledge": {**knowledge, "calculation": worked}} if worked else {}
+    if not worked or not (shown or _is_near(worked["value"], state["doubted"])):
+        return {}
+    return {"knowledge": {**knowledge, "calculation": worked}}
+
+
+def _is_near(value: str, reply: str) -> bool:
+    """Whether the reply's figure was a slip of arithmetic, and this the sum that it had in mind.
+
+    Asked for a formula behind a figure that it invented, a model invents that too.
+    """
+    if "-" in value[1:]:  # a date
+        return bool(moments(reply))
+    sizes = (float(size) for each in quantities(reply) for size in _sizes(each))
+    return any(math.isclose(abs(float(value)), size, rel_tol=_SLIP) for size in sizes)
+
+
+def _sizes(quantity: Quantity) -> set[Decimal]:
+    """A table gives its figures without their scale."""
+    return {abs(quantity.value), abs(quantity.bare)}

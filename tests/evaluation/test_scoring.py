@@ -15,6 +15,8 @@ def example(gold, answer_format="text"):
 @pytest.mark.parametrize(
     ("gold", "answer_format", "answer", "right"),
     [
+        ("QS-4417", "any", "The part that fits is QS-4417.", True),
+        ("QS-4417", "any", "The part that fits is QS-4471.", False),
         ("18", "number", "18.0", True),
         ("18", "number", "18 apples", True),
         ("18", "number", "-18", False),

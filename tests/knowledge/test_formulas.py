@@ -124,6 +124,7 @@ def test_a_bare_amount_gets_the_scale_of_its_table(reply, scaled):
     [
         ("It is ($67,510 + $90,253) / 2 = $94,944.", "result = ($67,510 + $90,253) / 2"),
         ("They fell by 1,063 (6,760 - 4,697).", "result = (6,760 - 4,697)"),
+        ("The rise / (fall) is 1,063 (6,760 - 4,697).", "result = (6,760 - 4,697)"),
         ("It is 3 nights × $40 + $20 = $150.", None),
         ("First 4 + 5 = 9, and then 9 * 2 = 20.", None),
         ("It is $200 + 10% = $230.", None),

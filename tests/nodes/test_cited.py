@@ -416,6 +416,7 @@ def test_a_second_look_opens_with_all_that_the_first_read(folder):
             "No. [1] is from Texas, while [2] is British.",
         ),
         ('It is called \\"The Mill\\".', 'It is called "The Mill".'),
+        ("It is $900, as stated in document [1].", "It is $900, as stated in document [1]."),
         ("Are they allowed? No [1].", "Are they allowed? No."),
         ("It is $2,400, as $1,200 + $900 = $2,400.", "It is $2,100, as $1,200 + $900 = $2,100."),
         ("$12 + $9 = $24, and $24 * 2 = $48.", "$12 + $9 = $21, and $21 * 2 = $42."),
@@ -445,14 +446,35 @@ def test_a_passage_copied_out_before_a_refusal_is_no_answer(folder):
     assert result["answer_status"] == "not_in_sources"
 
 
-def test_a_difference_of_amounts_in_thousands_is_in_thousands():
-    table = (
-        "Stock (in thousands)\n\n| Item | 2025 | 2024 |\n|-|-|-|\n| Sails | 9,750 | 1,250 |"
-    )
-    model = ScriptedModel(sample="Sails rose by 9,750 - 1,250 = 8,500.", verify="yes")
-    given = {"question": "By how much did sails rise?", "question_documents": [table]}
+@pytest.mark.parametrize(("source", "scale"), [("accounts", " thousand"), ("elsewhere", "")])
+@pytest.mark.parametrize(
+    ("question", "reply"),
+    [
+        ("What were the sales of sails in 2025?", "Sales of sails in 2025 were 9,750"),
+        ("By how much did sales of sails rise?", "Sales of sails rose by 9,750 - 1,250 = 8,500"),
+        ("What were the average sales of sails?", "The average is (9,750 + 1,250) / 2 = 5,500"),
+    ],
+)
+def test_a_table_has_the_scale_that_its_own_source_states(question, reply, source, scale):
+    table = "| Sales | 2025 | 2024 |\n|-|-|-|\n| Sails | 9,750 | 1,250 |"
+    documents = [
+        {"text": "The table shows sales (in thousands).", "source": source},
+        {"text": table, "source": "accounts"},
+    ]
+    graph = build_graph(ScriptedModel(sample=f"{reply}."), settings=Settings(judge=False))
+    result = graph.invoke({"question": question, "question_documents": documents})
 
-    assert build_graph(model).invoke(given)["answer"].endswith("= 8,500 thousand")
+    assert result["grounded"]
+    assert result["reply"].startswith(f"{reply}{scale}.")
+
+
+def test_no_formula_makes_good_a_figure_that_was_invented(folder):
+    replies = ["A second key costs $15.", "A second key costs $300."]
+    model = ScriptedModel(sample=replies, calculate="result = 1200 - 900", judge="unknown")
+    result = build_graph(model, [folder]).invoke({"question": "What does a second key cost?"})
+
+    assert model.prompts("calculate")
+    assert (result["answer"], "calculation" in result["knowledge"]) == (None, False)
 
 
 @pytest.mark.parametrize("is_embedded", [False, True])

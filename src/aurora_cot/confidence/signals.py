@@ -46,14 +46,13 @@ SIGNALS = {
     "similarity": Signal(0.0, enough=1.0, spread=0.15),
 }
 # A cited reply has no vote to start from. These are its log-odds for each unit of a signal above
-# the usual value, which stands second.
-_USUAL_ODDS = 1.0
+# the usual value, which stands second. `benchmarks/fit_cited.py` fits them.
+_USUAL_ODDS = 0.41
 OF_A_CITED_REPLY = {
-    "agreement": (1.0, 0.7),
-    "lowest_claim_score": (2.0, 0.8),
-    "logprob": (4.0, -0.15),
-    "relevance": (0.05, 4.0),
-    "first_look": (0.7, 1.0),
+    "agreement": (0.89, 0.7),
+    "lowest_claim_score": (2.74, 0.8),
+    "logprob": (4.3, -0.15),
+    "first_look": (0.45, 1.0),
 }
 _LOWEST_LOGPROB = -3.0  # servers write -9999 for a token outside their top few
 _USUAL_CHARACTERS = 500

@@ -247,8 +247,8 @@ def _tatqa(record: Record, into: Published) -> None:
     rule = "|---" * len(record["table"]["table"][0]) + "|"
     text = "\n\n".join(each["text"] for each in record["paragraphs"])
     documents = [
-        {"title": "Table", "text": "\n".join([head, rule, *rows])},
-        {"title": "Notes", "text": text},
+        {"title": "Table", "source": "report", "text": "\n".join([head, rule, *rows])},
+        {"title": "Notes", "source": "report", "text": text},
     ]
     for each in record["questions"]:
         parts = each["answer"] if isinstance(each["answer"], list) else [each["answer"]]

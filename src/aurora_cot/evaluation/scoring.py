@@ -73,6 +73,8 @@ def matches(example: Example, answer: str | None) -> bool:
 
 def _is_a_formula(text: str) -> bool:
     """A part of one is not the answer: 2k is not in 2k + 2, nor 3 in (3, 4)."""
+    if text.isupper() and text.replace("-", "").isalnum():  # a code, such as QS-4417
+        return False
     value = values.parse(text)
     if isinstance(value, values.Items):
         return bool(value.brackets) and values.is_mathematics(text)

@@ -31,6 +31,7 @@ _DECORATION = re.compile(r"#.*|[$€£¥%`\"']|(?<=\d),(?=\d{3})|\.\s*$")
 _OPERATORS = "-−+*×/÷"
 _OPERAND = r"\(*[$€£¥]?\d(?:[\d,]*\d)?(?:\.\d+)?\)*"
 _SUM = re.compile(rf"{_OPERAND}(?: [{_OPERATORS}] {_OPERAND})+(?![%\w])")
+_MORE = re.compile(rf"[\d%]\)* [{_OPERATORS}] | [{_OPERATORS}] [($€£¥]*\d")
 
 
 class BadFormula(Exception):
@@ -67,7 +68,7 @@ def shown_in(reply: str) -> str | None:
     A small model that gets a sum wrong has usually set it up rightly.
     """
     found = _SUM.search(reply)
-    if not found or any(f" {sign} " in reply.replace(found[0], "") for sign in _OPERATORS):
+    if not found or _MORE.search(reply.replace(found[0], "0")):
         return None
     is_a_span = all(len(each) == 4 and each.isdigit() for each in found[0].strip("()").split(" - "))
     return None if is_a_span else f"result = {found[0]}"

@@ -8,10 +8,11 @@ import re
 from collections.abc import Sequence
 
 from aurora_cot.core.state import Passage
-from aurora_cot.text.equations import equations
+from aurora_cot.text.equations import Equation, equations
 from aurora_cot.text.numerals import SCALES
 from aurora_cot.text.sentences import sentences
 from aurora_cot.text.units import stated_scale
+from aurora_cot.verifiers.evidence import scales_by_source
 
 _AMOUNT = re.compile(
     r"(?P<cell>[:|] [-−$€£¥( ]*)?(?<![\w.,])(?P<digits>\d(?:[\d,]*\d)?(?:\.\d+)?)\)?"
@@ -44,10 +45,8 @@ def with_scales(reply: str, passages: Sequence[Passage]) -> str:
     """The reply, with its scale after each bare amount, or each that follows "The answer is"."""
 
     derived = {
-        float(abs(each.result.value)): units.pop()
+        float(abs(each.result.value)): _shared_unit(each, reply, passages)
         for each in equations(reply)
-        if set(reply[each.start : each.end]).isdisjoint("*×x/÷")
-        and len(units := {unit_of(str(abs(n.value)), passages) for n in each.operands}) == 1
     }
 
     def scaled(found: re.Match[str]) -> str:
@@ -62,6 +61,18 @@ def with_scales(reply: str, passages: Sequence[Passage]) -> str:
     return parts[1] + _AMOUNT.sub(scaled, parts[2]) if parts else _AMOUNT.sub(scaled, reply)
 
 
+def _shared_unit(equation: Equation, text: str, passages: Sequence[Passage]) -> str:
+    """That of all the amounts of a sum, a difference or a mean."""
+    *amounts, last = equation.operands
+    signs = set(text[equation.start : equation.end]) & set("*×x/÷")
+    is_a_mean = signs in ({"/"}, {"÷"}) and last.value == len(amounts)
+    if signs and not is_a_mean:
+        return ""
+    operands = amounts if is_a_mean else equation.operands
+    units = {unit_of(str(abs(each.value)), passages) for each in operands}
+    return units.pop() if len(units) == 1 else ""
+
+
 def _implied(found: re.Match[str], own: Passage, passages: Sequence[Passage]) -> str:
     """The scale of a table's cell, unless its row or column names something else."""
     *row, column = found.string[: found.start("digits")].split(";")
@@ -69,8 +80,8 @@ def _implied(found: re.Match[str], own: Passage, passages: Sequence[Passage]) ->
     names = [name for name in names if "except" not in name]
     if not found["cell"] or found["ends"] is None or any(map(_UNSCALED.search, names)):
         return ""
-    everywhere = [passage["text"] for passage in passages]
-    return stated_scale([column]) or stated_scale([own["text"]]) or stated_scale(everywhere)
+    nearby = stated_scale([column]) or stated_scale([own["text"]])
+    return nearby or scales_by_source(passages)[own["source"]]
 
 
 def _value(digits: str) -> float:

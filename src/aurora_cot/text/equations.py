@@ -87,18 +87,17 @@ def _values(shape: str, operands: Sequence[Quantity], result: Quantity) -> Itera
         return units.convert(each.value, each.unit, result.unit) or each.value
 
     readings = (
-        [each.value / 100 if each.unit == "%" else each.value for each in operands],
-        [each.value for each in operands],
-        [each.bare * (result.scale if n == 0 else 1) for n, each in enumerate(operands)],
-        [each.bare * result.scale for each in operands],
-        [converted(each) for each in operands],
+        ([each.value / 100 if each.unit == "%" else each.value for each in operands], 1),
+        ([each.value for each in operands], 1),
+        ([each.bare for each in operands], result.scale),  # "(3 + 5) / 2 = 4 million"
+        ([converted(each) for each in operands], 1),
     )
     has_share = any(each.unit == "%" for each in (*operands, result))
-    for reading in readings:
+    for reading, scale in readings:
         value = arithmetic.value_of(shape.format(*(f"({number:f})" for number in reading)))
         if value is not None:
             # "30 / 120 = 25%" and "30 / 120 * 100% = 25" are both fair ways to write it.
-            yield from (value, value * 100) if has_share else (value,)
+            yield from (value, value * 100) if has_share else (value * scale,)
     if len(operands) == 2 and operands[1].unit == "%" and shape.strip("{}() ") in ("+", "-"):
         change = operands[1].value / 100 * (1 if "+" in shape else -1)
         yield float(operands[0].value * (1 + change))  # "$200 + 10% = $220"

@@ -101,7 +101,7 @@ def without_figures(text: str) -> str:
 def given_in(sentence: Sentence) -> tuple[Mention, ...]:
     """Each at the scale that its table states, as in "in thousands"."""
     around = (sentence.text, sentence.scope, sentence.passage["text"])
-    scale = next(filter(None, (stated_scale([text]) for text in around)), "")
+    scale = next(filter(None, (stated_scale([text]) for text in around)), sentence.scale)
     own = [
         replace(each, figure=each.figure.scaled(scale))
         if scale and isinstance(each.figure, Quantity) and not _is_a_year(each.figure)

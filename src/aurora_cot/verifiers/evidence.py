@@ -14,7 +14,7 @@ import numpy as np
 from aurora_cot.core.state import Passage
 from aurora_cot.documents import Block, blocks_of
 from aurora_cot.text.sentences import LONGEST, sentences
-from aurora_cot.text.units import unit_at
+from aurora_cot.text.units import stated_scale, unit_at
 from aurora_cot.text.words import terms
 from aurora_cot.verifiers.fit import Array
 from aurora_cot.verifiers.lexicon import Words, words_of
@@ -44,6 +44,8 @@ class Sentence:
     """As the entailment model reads it."""
     scope: str
     """The title, headings and lead-in, which it takes for granted."""
+    scale: str = ""
+    """For a row, the scale that its source states elsewhere, as in "in thousands"."""
 
     @cached_property
     def words(self) -> Words:
@@ -55,13 +57,15 @@ class Evidence:
         self.sentences: list[Sentence] = []
         self._holding: dict[str, list[int]] = defaultdict(list)
         described: set[tuple[str, str]] = set()
+        scales = scales_by_source(passages)
         for passage in passages:
             blocks = blocks_of(passage["text"])
             # "Pets in the flat:" says nothing yet, and is read with each item under it.
             leads = {each.lead for each in blocks if len(each.lead.split()) < 8}
             for block in blocks:
+                scale = scales[passage["source"]] if block.cells else ""
                 for quote, lead in _pieces(block) if block.text not in leads else ():
-                    self._add(passage, quote, _scope(passage, block.heading, lead))
+                    self._add(passage, quote, _scope(passage, block.heading, lead), scale)
             # What a document says of itself, such as its sender or status, is evidence too.
             stated = passage.get("metadata", {}).items()
             about = "; ".join(
@@ -71,8 +75,8 @@ class Evidence:
                 described.add((passage["source"], about))
                 self._add(passage, about[:LONGEST], passage["title"])
 
-    def _add(self, passage: Passage, quote: str, scope: str) -> None:
-        sentence = Sentence(len(self.sentences), passage, quote, legible(quote), scope)
+    def _add(self, passage: Passage, quote: str, scope: str, scale: str = "") -> None:
+        sentence = Sentence(len(self.sentences), passage, quote, legible(quote), scope, scale)
         self.sentences.append(sentence)
         for term in set(terms(f"{scope} {sentence.text}")):
             self._holding[term].append(sentence.number)
@@ -94,6 +98,14 @@ class Evidence:
         counts = np.array([len(self._holding.get(term, "")) or 1 for term in words])
         total = len(self.sentences) + 1
         return np.asarray(np.log(1 + total / counts) / math.log(1 + total))
+
+
+def scales_by_source(passages: Sequence[Passage]) -> dict[str, str]:
+    """A table is often cut off from the sentence that gives its scale."""
+    texts = defaultdict(list)
+    for passage in passages:
+        texts[passage["source"]].append(passage["text"])
+    return {source: stated_scale(found) for source, found in texts.items()}
 
 
 def evidence_in(passages: Sequence[Passage]) -> Evidence:

@@ -23,6 +23,7 @@ _PLACE = re.compile(
     rf"\b({_SOURCE}|step|option|method)s?\ {_NUMBERS}\b | \d+(?=[ -]words?\b.{{0,40}}:$)",
     re.IGNORECASE | re.VERBOSE,
 )
+_POINTS = re.compile(rf"\b(?:{_SOURCE}|in|to|from)$", re.IGNORECASE)
 _LINK = re.compile(r"\[([^\[\]\n]*)\]\([^()\s]*\)")
 _EMPHASIS = re.compile(r"^\#+ |\*\*+|__+|`+|(?<![\w*])\*(?=[^\W\d])|(?<=[^\W\d]|\.)\*(?![\w*])")
 
@@ -40,7 +41,8 @@ def without_closing_citations(text: str) -> str:
     """It keeps a mark that is a word of its sentence, as in "[1] is older than [2]"."""
 
     def kept(mark: re.Match[str]) -> str:
-        return mark[0] if text[mark.end() :].lstrip(" ")[:1].islower() else ""
+        goes_on = text[mark.end() :].lstrip(" ")[:1].islower()
+        return mark[0] if goes_on or _POINTS.search(text, 0, mark.start()) else ""
 
     return _CITATION.sub(kept, text).strip()
 
