@@ -146,9 +146,10 @@ def _without_echo(sentence: str, question: str) -> str:
     stands_alone = first and first not in known and (is_name or not first.isalpha())
     # "Since 2003, Ida has run it" has not yet come to what it repeats.
     asked = set(terms(question))
-    if len(rest.split()) > _REST_WORDS or len(asked.intersection(terms(rest))) > len(asked) / 2:
-        return sentence.removesuffix(".")
-    return (rest if stands_alone else sentence).strip().removesuffix(".")
+    goes_on = len(rest.split()) > _REST_WORDS or 2 * len(asked & set(terms(rest))) > len(asked)
+    is_a_choice = " or " in question  # whose answer is itself an echo
+    is_enough = stands_alone and not (goes_on or is_a_choice)
+    return (rest if is_enough else sentence).strip().removesuffix(".")
 
 
 def _figures_follow(fuller: str, briefer: str, question: str) -> bool:

@@ -81,6 +81,7 @@ def test_a_no_keeps_its_condition_and_needs_no_citation(folder):
         ("Who is the miller?", "The miller is Ida Brandt.", "Ida Brandt"),
         ("How long may I stay?", "You may stay up to 20 days.", "up to 20 days"),
         ("Since when has Ida run it?", "Since 2003, Ida has run it.", "Since 2003, Ida has run it"),
+        ("Which costs less, tea or milk?", "Tea costs $2.", "Tea costs $2"),
         ("Are pets allowed?", "Pets are not allowed.", "Pets are not allowed"),
         ("Is the fee not $5?", "The fee is not $5.", "The fee is not $5"),
         ("How much notice?", "**8 weeks.** You are past probation [1].", "8 weeks"),
