@@ -14,7 +14,7 @@ from aurora_cot.runtime.concurrency import in_thread
 from aurora_cot.text.dates import moments
 from aurora_cot.text.quantities import Quantity, quantities
 
-_SLIP = 0.15
+_SLIP = 0.25
 
 
 def calls_for_calculation(state: Research) -> bool:

@@ -23,7 +23,7 @@ async def retrieve(state: Research, run: Run) -> Update:
     if "doubted" in state:
         return {"knowledge": await _look_further(state, run), "retrieved": True}
     knowledge = Knowledge(model=state.get("recalled", ""), passages=[], refined="", hops=[])
-    if "translation" in state["knowledge"]:
+    if "translation" in state.get("knowledge", {}):
         knowledge["translation"] = state["knowledge"]["translation"]
     if run.plan.own_sources or run.plan.has_wiki:
         knowledge = await _first_search(knowledge, state, run)
@@ -31,7 +31,7 @@ async def retrieve(state: Research, run: Run) -> Update:
 
 
 def _sought(state: Research) -> str:
-    return state["knowledge"].get("translation") or state["question"]
+    return state.get("knowledge", {}).get("translation") or state["question"]
 
 
 async def _first_search(knowledge: Knowledge, state: Research, run: Run) -> Knowledge:

@@ -129,8 +129,9 @@ def test_nothing_is_calculated_without_a_figure_to_doubt_or_leave(model, ask, re
 )
 def test_an_amount_from_a_table_keeps_the_tables_scale(model, ask, written, answer):
     model.script(sample=f"The answer is {written}.")
+    note = {"title": ACCOUNTS["title"], "text": "All amounts are in thousands."}
 
-    result = ask("What were the highest sales?", ["All amounts are in thousands.", ACCOUNTS])
+    result = ask("What were the highest sales?", [note, ACCOUNTS])
 
     assert result["rationales"][0]["text"] == f"The answer is {answer}."
 

@@ -188,3 +188,16 @@ async def test_postgres_without_its_extra_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
     with pytest.raises(AuroraError, match="'postgres' extra"):
         await stored_results()
+
+
+def test_a_write_that_was_cancelled_before_its_commit_leaves_no_lock():
+    async def half_written():
+        async with open_storage() as storage:
+            cursor = await storage.checkpointer.conn.cursor()
+            await cursor.execute("DELETE FROM writes")
+            return cursor  # as a cancelled task's traceback holds it
+
+    with closing(sqlite3.connect(folder() / "checkpoints.sqlite", timeout=0)) as other:
+        held = asyncio.run(half_written())
+        other.execute("BEGIN IMMEDIATE")
+        assert other.in_transaction and held

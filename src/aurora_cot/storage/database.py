@@ -121,6 +121,12 @@ async def open_sqlite() -> AsyncIterator[Storage]:
         if not await _empty_log(checkpointer):
             raise _locked(home)
 
+    async def let_go() -> None:
+        """A write that was cancelled before its commit would keep the file locked, even closed."""
+        async with checkpointer.lock:
+            await threads.rollback()
+            await threads.close()
+
     home = folder()
     async with AsyncExitStack() as stack:
         try:
@@ -132,6 +138,7 @@ async def open_sqlite() -> AsyncIterator[Storage]:
                 connecting = _connect(home / "store.sqlite", isolation_level=None)
                 kept = await stack.enter_async_context(connecting)
                 checkpointer, store = AsyncSqliteSaver(threads), _SqliteStore(kept)
+                stack.push_async_callback(let_go)
                 await checkpointer.setup()
                 await store.setup()
         except OSError as error:
