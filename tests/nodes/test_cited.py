@@ -92,6 +92,19 @@ def test_the_answer_loses_only_what_repeats_the_question(question, reply, answer
     assert short_answer(reply, question) == answer
 
 
+def test_a_sentence_that_only_shares_a_word_with_the_question_is_not_cited():
+    documents = [
+        "We lubricate chains with paraffin wax, since oil stains clothes.",
+        "Anyone may put a tag on, but only the lead mechanic may take one off.",
+    ]
+    model = ScriptedModel(sample="We put paraffin wax on the chains.")
+    given = {"question": "What do we put on the chains?", "question_documents": documents}
+
+    assert [each["quote"] for each in build_graph(model).invoke(given)["grounded_in"]] == documents[
+        :1
+    ]
+
+
 def test_paraphrases_vote_together(folder):
     replies = [
         "The deposit is $900.",

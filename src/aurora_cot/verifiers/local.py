@@ -16,7 +16,7 @@ from aurora_cot.verifiers.entailment import Reading
 from aurora_cot.verifiers.evidence import Sentence, evidence_in
 from aurora_cot.verifiers.facts import facts_of
 from aurora_cot.verifiers.fit import Fit, chance, shipped
-from aurora_cot.verifiers.lexicon import words_of
+from aurora_cot.verifiers.lexicon import names_in, words_of
 from aurora_cot.verifiers.marks import plain
 from aurora_cot.verifiers.signals import Comparison, compare
 
@@ -126,7 +126,7 @@ def _decide(claim: Claim, compared: Comparison, readings: Sequence[Reading], fit
         score = 0.55 if compared.fact.denied else 0.45
         return _Finding(verdict, score, [compared.shown[against - 1]], is_open=True)
     if score >= SUPPORTED:
-        return _Finding("supported", score, [s for s in compared.deciding if s in compared.shown])
+        return _Finding("supported", score, _worth_quoting(compared, claim))
     rivalled = [a for a in compared.amounts if a.rival and a.rival_fit > max(a.fit, 0.25)]
     true_values = [each.rival for each in rivalled if each.rival]
     # The model calls a claim about something else a contradiction too.
@@ -135,6 +135,20 @@ def _decide(claim: Claim, compared: Comparison, readings: Sequence[Reading], fit
     if on_topic and (signals["contradicts"] > 0 or is_misplaced):
         return _Finding("contradicted", score, true_values[:1] or closest)
     return _Finding("unsupported", score, closest if on_topic else ())
+
+
+def _worth_quoting(compared: Comparison, claim: Claim) -> list[Sentence]:
+    """Less a sentence elsewhere that only happens to have one plain word of the question."""
+    first, *others = [each for each in compared.deciding if each in compared.shown]
+    lacking = words_of(compared.fact.text).keys() - first.words.keys()
+    asked = words_of(claim.question)
+    common = {term for term in asked.keys() - names_in(claim.question) if term.isalpha()}
+
+    def adds_to_it(sentence: Sentence) -> bool:
+        added = lacking & sentence.words.keys()
+        return sentence.passage is first.passage or len(added) != 1 or not added <= common
+
+    return [first, *filter(adds_to_it, others)]
 
 
 def _ceiling(signals: dict[str, float], reading: Reading, sentences_read: int) -> float:
