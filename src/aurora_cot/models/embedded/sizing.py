@@ -6,6 +6,7 @@ import secrets
 import shutil
 import socket
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from aurora_cot.core.errors import InputError
@@ -24,14 +25,14 @@ def plan(weights: Path, program: str | None, threads: int) -> Launch:
 
     memory = psutil.virtual_memory().total
     roomy = memory > 14 * _GIB
-    slots, cache = _SLOTS, (2 if roomy else 1) * _GIB
+    slots, kept = _SLOTS, (2 if roomy else 1) * _GIB
     if not weights.is_dir():
         # Finished prompts wait here, so that each type's demonstrations are read only once.
-        slots, cache = _LLAMA_SLOTS, min(memory // 6, 4 * _GIB)
+        slots, kept = _LLAMA_SLOTS, min(memory // 6, 4 * _GIB)
     # llama.cpp's slots fail together if this overflows. SmolLM3 takes 0.6 GB a context.
     shared = _CONTEXT * (4 if roomy else 2)
     port, key = _free_port(), secrets.token_urlsafe(32)
-    return Launch(weights, program, threads, port, key, slots, _CONTEXT, shared, cache // _MIB)
+    return Launch(weights, program, threads, port, key, slots, _CONTEXT, shared, kept // _MIB)
 
 
 def program() -> str | None:
@@ -65,6 +66,7 @@ def idle_seconds() -> float:
     raise InputError(f"AURORA_ENGINE_IDLE is {named!r}; give a number of seconds, or 0.")
 
 
+@cache
 def _cores() -> int:
     """Physical cores that we may use. The threads work in step, so one too many stalls them all."""
     import psutil
