@@ -18,12 +18,16 @@ _SLIP = 0.25
 
 
 def calls_for_calculation(state: Research) -> bool:
-    """Whether a doubtful reply has a figure of its own making, beside some to make it from."""
+    return bool(_own_figures(state))
+
+
+def _own_figures(state: Research) -> list[Quantity]:
+    """Those that a doubtful reply has made, if there are some to make them from."""
     if not (said := quantities(state.get("doubted", ""))):
-        return False
+        return []
     texts = [state["question"], *(passage["text"] for passage in state["knowledge"]["passages"])]
     given = {abs(each.value) for text in texts for each in quantities(text)}
-    return len(given) > 1 and any(given.isdisjoint(_sizes(each)) for each in said)
+    return [each for each in said if len(given) > 1 and given.isdisjoint(_sizes(each))]
 
 
 async def calculate(state: Research, run: Run) -> Update:
@@ -45,19 +49,19 @@ async def calculate(state: Research, run: Run) -> Update:
     except formulas.BadFormula as error:
         run.warn(f"The model's calculation was set aside, since {error}.")
         return {}
-    if not worked or not (shown or _is_near(worked["value"], state["doubted"])):
+    if not worked or not (shown or _is_near(worked["value"], state)):
         return {}
     return {"knowledge": {**knowledge, "calculation": worked}}
 
 
-def _is_near(value: str, reply: str) -> bool:
+def _is_near(value: str, state: Research) -> bool:
     """Whether the reply's figure was a slip of arithmetic, and this the sum that it had in mind.
 
     Asked for a formula behind a figure that it invented, a model invents that too.
     """
     if "-" in value[1:]:  # a date
-        return bool(moments(reply))
-    sizes = (float(size) for each in quantities(reply) for size in _sizes(each))
+        return bool(moments(state["doubted"]))
+    sizes = (float(size) for each in _own_figures(state) for size in _sizes(each))
     return any(math.isclose(abs(float(value)), size, rel_tol=_SLIP) for size in sizes)
 
 

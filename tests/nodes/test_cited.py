@@ -482,9 +482,18 @@ def test_a_table_has_the_scale_that_its_own_source_states(question, reply, sourc
     assert result["reply"].startswith(f"{reply}{scale}.")
 
 
+def test_a_price_need_not_have_the_scale_of_another_table():
+    texts = ["Revenue is in thousands.", "| Item | Price |\n|-|-|\n| Oak desk | 420 |"]
+    documents = [{"text": text, "source": "report"} for text in texts]
+    model = ScriptedModel(sample="The oak desk costs $420.")
+    given = {"question": "What does the oak desk cost?", "question_documents": documents}
+
+    assert build_graph(model).invoke(given)["answer"] == "$420"
+
+
 def test_no_formula_makes_good_a_figure_that_was_invented(folder):
-    replies = ["A second key costs $15.", "A second key costs $300."]
-    model = ScriptedModel(sample=replies, calculate="result = 1200 - 900", judge="unknown")
+    replies = ["Of the $900, a second key costs $15.", "A second key costs $835."]
+    model = ScriptedModel(sample=replies, calculate="result = 900 - 65", judge="unknown")
     result = build_graph(model, [folder]).invoke({"question": "What does a second key cost?"})
 
     assert model.prompts("calculate")

@@ -36,6 +36,8 @@ class Mention:
     written: str
     beside: Words
     """The words of its cell or clause."""
+    may_be_in: str = ""
+    """A scale that is stated elsewhere in its source, and so perhaps of another table."""
 
 
 @dataclass(frozen=True)
@@ -101,11 +103,11 @@ def without_figures(text: str) -> str:
 def given_in(sentence: Sentence) -> tuple[Mention, ...]:
     """Each at the scale that its table states, as in "in thousands"."""
     around = (sentence.text, sentence.scope, sentence.passage["text"])
-    scale = next(filter(None, (stated_scale([text]) for text in around)), sentence.scale)
+    scale = next(filter(None, (stated_scale([text]) for text in around)), "")
     own = [
         replace(each, figure=each.figure.scaled(scale))
         if scale and isinstance(each.figure, Quantity) and not _is_a_year(each.figure)
-        else each
+        else replace(each, may_be_in=sentence.scale)
         for each in mentions(sentence.text)
     ]
     return (*own, *_days_between(own, sentence.text), *mentions(sentence.scope))
@@ -123,9 +125,12 @@ def _days_between(found: Sequence[Mention], text: str) -> Iterator[Mention]:
 
 def states(given: Mention, claimed: Mention) -> bool:
     as_written = claimed.written == given.written  # a table's figure, copied without its scale
+    figure = given.figure
+    scaled = figure.scaled(given.may_be_in) if isinstance(figure, Quantity) else figure
     return (
         as_written
-        or follows(claimed.figure, given.figure)
+        or follows(claimed.figure, figure)
+        or (bool(given.may_be_in) and follows(claimed.figure, scaled))
         or _is_as_warm(claimed.figure, given.figure)
     )
 
