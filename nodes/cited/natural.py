@@ -11,6 +11,7 @@ from aurora_cot.answers.formats import find_format
 from aurora_cot.knowledge.selecting import unmet_topics
 from aurora_cot.models import reranker
 from aurora_cot.nodes.cited.prompts import NOT_STATED
+from aurora_cot.planning import cues
 from aurora_cot.text.equations import with_sums_mended
 from aurora_cot.text.figures import figures, follows
 from aurora_cot.text.sentences import sentences
@@ -147,7 +148,7 @@ def _without_echo(sentence: str, question: str) -> str:
     # "Since 2003, Ida has run it" has not yet come to what it repeats.
     asked = set(terms(question))
     goes_on = len(rest.split()) > _REST_WORDS or 2 * len(asked & set(terms(rest))) > len(asked)
-    is_a_choice = " or " in question  # whose answer is itself an echo
+    is_a_choice = cues.offers_a_choice(question)  # whose answer is itself an echo
     is_enough = stands_alone and not (goes_on or is_a_choice)
     return (rest if is_enough else sentence).strip().removesuffix(".")
 

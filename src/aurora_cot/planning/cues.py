@@ -116,10 +116,15 @@ class Wording:
             for clause in later
         )
         opens = first[0] in AUXILIARIES or asking.startswith("true or false")
-        return (opens or goes_on) and not _EITHER.search(asking)
+        return (opens or goes_on) and not offers_a_choice(asking)
 
 
 wording = lru_cache(maxsize=256)(Wording)
+
+
+def offers_a_choice(question: str) -> bool:
+    """As "tea or milk?" does, and "5 or more?" does not."""
+    return bool(_EITHER.search(question))
 
 
 def gives_operands(question: str) -> bool:

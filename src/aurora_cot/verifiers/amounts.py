@@ -125,14 +125,10 @@ def _days_between(found: Sequence[Mention], text: str) -> Iterator[Mention]:
 
 def states(given: Mention, claimed: Mention) -> bool:
     as_written = claimed.written == given.written  # a table's figure, copied without its scale
-    figure = given.figure
-    scaled = figure.scaled(given.may_be_in) if isinstance(figure, Quantity) else figure
-    return (
-        as_written
-        or follows(claimed.figure, figure)
-        or (bool(given.may_be_in) and follows(claimed.figure, scaled))
-        or _is_as_warm(claimed.figure, given.figure)
-    )
+    figure, scale = given.figure, given.may_be_in
+    if scale and isinstance(figure, Quantity) and follows(claimed.figure, figure.scaled(scale)):
+        return True
+    return as_written or follows(claimed.figure, figure) or _is_as_warm(claimed.figure, figure)
 
 
 def _is_as_warm(a: Figure, b: Figure) -> bool:
