@@ -6,9 +6,11 @@
 
 The data folder holds the publishers' files, named as below. Each set is a saved run under --runs,
 from which the same command goes on, with a larger --limit too; its report.html has the traces.
+Under --replies, a call that both methods make is made once, and the times mean nothing.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from itertools import chain, zip_longest
 from pathlib import Path
 
@@ -22,21 +24,23 @@ from aurora_cot.evaluation.evaluate import run_methods
 from aurora_cot.evaluation.examples import Example
 from aurora_cot.evaluation.measures import compare
 from aurora_cot.evaluation.methods import parse_method
-from aurora_cot.evaluation.publishers import read_canary, read_published
+from aurora_cot.evaluation.publishers import Published, read_canary, read_published
 from aurora_cot.evaluation.report import headline, write_report
-from aurora_cot.evaluation.saved import REPORT, Manifest, Sample, open_run
+from aurora_cot.evaluation.saved import REPORT, Manifest, Sample, SavedRun, open_run
 from aurora_cot.evaluation.scorecard import MethodCard, Scorecard, score
 from aurora_cot.evaluation.splits import Split, select
 from aurora_cot.graph.setup import Setup
 from aurora_cot.storage.home import folder
+from benchmarks.kept_replies import kept_in
+from benchmarks.paper_results import Results, recipe, row_of
 
 # By table: each set's files, and how many of its questions are asked.
 TABLES = {
     "questions": {
-        "GSM8K": ("gsm8k.jsonl", 80),
-        "MATH": ("math500.jsonl", 80),
-        "BBH": ("bbh/*.json", 80),
-        "NQ": ("nq_open.jsonl", 80),
+        "GSM8K": ("gsm8k.jsonl", 50),
+        "MATH": ("math500.jsonl", 50),
+        "BBH": ("bbh/*.json", 50),
+        "NQ": ("nq_open.jsonl", 50),
     },
     "languages": {"MGSM": ("mgsm_*.tsv", 60)},
     "reading": {
@@ -58,12 +62,27 @@ def draw(files: Sequence[Sequence[Example]], sample: Sample, setup: Setup) -> Ma
     return Manifest(sample=sample, types=dict(setup.deps().types), examples=examples)
 
 
+def read_set(dataset: str, files: Sequence[Path]) -> list[Published]:
+    published = [read_published(file) for file in files]
+    if not (sets := [each for each in published if each]) or len(sets) < len(files):
+        raise InputError(f"The publisher's files of {dataset} are missing or changed.")
+    return sets
+
+
+def first_questions(data: Path, limit: int, split: Split = "report") -> list[tuple[str, Example]]:
+    """Those of the table `questions`. The sets take turns, so that a run cut off is still a mix."""
+    drawn = []
+    for dataset, (pattern, _) in TABLES["questions"].items():
+        files = [each.examples for each in read_set(dataset, sorted(data.glob(pattern)))]
+        manifest = draw(files, Sample(dataset=dataset, split=split, limit=limit), Setup())
+        drawn += [(dataset, example) for example in manifest.examples]
+    return sorted(drawn, key=lambda each: each[1].number)
+
+
 def measure(
     files: Sequence[Path], sample: Sample, setup: Setup, method: str, runner: Runner, out: Path
 ) -> Scorecard:
-    published = [read_published(file) for file in files]
-    if not (sets := [each for each in published if each]) or len(sets) < len(files):
-        raise InputError(f"The publisher's files of {sample.dataset} are missing or changed.")
+    sets = read_set(sample.dataset, files)
     if pages := sets[0].pooled_folder():
         setup = setup.model_copy(update={"sources": (str(pages),)})
     manifest = draw([each.examples for each in sets], sample, setup)
@@ -77,6 +96,17 @@ def measure(
         card = score([run], labels=[each.label for each in methods])
         write_report(card, out / REPORT)
     return card
+
+
+def publish(run: SavedRun, setup: Setup, method: str, results: Path, note: str) -> None:
+    """Its rows, without their text, for `dspy_baseline` to be paired with on any machine."""
+    sample = run.manifest.sample
+    for each in map(parse_method, ("plain", method)):
+        rows = Results.of(results, str(sample.split), each.label)
+        rows.begin(recipe(setup, each), {"concurrency": None, "note": note}, "stop")
+        for example, result in run.results(each.label):
+            if not rows.has(sample.dataset, example.number, redo_degraded=False):
+                rows.add(sample.dataset, row_of(example, result))
 
 
 def table(cards: dict[str, Scorecard]) -> Iterator[str]:
@@ -125,6 +155,9 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--only", metavar="SET", multiple=True, help="Just this set; repeatable.")
 @click.option("--concurrency", type=click.IntRange(1), help="As for aurora eval.")
 @click.option("--runs", type=_FOLDER, help="Where to save; by default under AURORA_HOME.")
+@click.option("--replies", type=click.Path(dir_okay=False, path_type=Path), help="A file to keep.")
+@click.option("--results", type=_FOLDER, help="Where to add the rows that may be committed.")
+@click.option("--note", default="", help="The hardware and server, recorded beside those rows.")
 def main(
     name: str,
     data: Path,
@@ -137,6 +170,9 @@ def main(
     only: Sequence[str],
     concurrency: int | None,
     runs: Path | None,
+    replies: Path | None,
+    results: Path | None,
+    note: str,
 ) -> None:
     sets = TABLES[name]
     if set(only) - sets.keys():
@@ -146,7 +182,7 @@ def main(
     setup = Setup(model=model, base_url=base_url, sources=(source,) if source else ())
     runner, cards = Runner(concurrency), {}
     try:
-        with terminal.attached(debug=False):
+        with terminal.attached(debug=False), kept_in(replies) if replies else nullcontext():
             for dataset in only or sets:
                 pattern, usual = sets[dataset]
                 files = sorted(data.glob(pattern))
@@ -155,6 +191,8 @@ def main(
                 out = (runs or folder("evaluations")) / f"{dataset}-{split}"
                 cards[dataset] = measure(files, sample, setup, method, runner, out)
                 terminal.say(f"{dataset}: {headline(cards[dataset])}")
+                if results:
+                    publish(SavedRun.load(out), setup, method, results, note)
     except AuroraError as error:
         raise click.ClickException(str(error)) from error
     click.echo("\n".join(table(cards)))

@@ -1,15 +1,15 @@
-"""DSPy's ChainOfThought, five samples and their majority, on the questions that `paper` answers.
+"""DSPy's ChainOfThought, five samples and their majority, beside `against_plain questions`.
 
     pip install "dspy[litellm]"
-    python -m benchmarks.dspy_baseline --data FOLDER
+    python -m benchmarks.dspy_baseline --data FOLDER    # stop at any time
 
-It asks the embedded server, and its rows join those of `paper_tables`. DSPy is given what the graph
-must find for itself, the form of the answer, and its votes are read by the graph's answer reader.
+It asks the embedded server the first questions of each set, and pairs them with the committed rows.
+DSPy is told the form of the answer, which the graph must find for itself, and its votes are read
+and graded as ours are.
 """
 
-import time
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import Any
 
@@ -18,20 +18,17 @@ import dspy
 
 from aurora_cot.answers import read_answer, read_value
 from aurora_cot.evaluation.examples import Example
-from aurora_cot.evaluation.measures import Outcome
-from aurora_cot.evaluation.scoring import matches
-from aurora_cot.graph.setup import Setup
+from aurora_cot.evaluation.grading import is_right
+from aurora_cot.evaluation.stats import difference
 from aurora_cot.models import embedded
 from aurora_cot.nodes.prompts import answer_form
-from benchmarks.paper_layout import DSPY, TASKS
-from benchmarks.paper_results import FOLDER, Results
-from benchmarks.paper_tables import questions_of
+from benchmarks.against_plain import first_questions
+from benchmarks.paper_results import FOLDER, Results, Row
 
-SAMPLING = {"n": 5, "temperature": 0.7, "max_tokens": 512}
-WORKED = "Work it out step by step, giving the result of each step."
+SAMPLING = {"n": 5, "temperature": 0.7, "max_tokens": 1024}
 
 
-def answer(example: Example, worked: bool) -> Outcome:
+def answer(example: Example, model: dspy.LM) -> Row:
     def read(text: str) -> str | None:
         given = text, example.kind, example.question
         return read_value(*given) or read_answer(*given)
@@ -39,51 +36,62 @@ def answer(example: Example, worked: bool) -> Outcome:
     signature = dspy.Signature("question -> answer").with_updated_fields(
         "answer", desc=answer_form(example.kind)
     )
-    module = dspy.ChainOfThought(signature, dspy.OutputField(desc=WORKED) if worked else None)
-    begun = time.perf_counter()
-    try:
-        samples = module(question=example.question)
-        voted = read(dspy.majority(samples, normalize=read).answer)
-    except dspy.AdapterParseError:
-        voted = None
-    seconds = round(time.perf_counter() - begun, 3)
-    return Outcome(row=example.number, answer=voted, right=matches(example, voted), seconds=seconds)
+    with dspy.context(lm=model), dspy.track_usage() as usage:
+        try:
+            samples = dspy.ChainOfThought(signature)(question=example.question)
+            voted = dspy.majority(samples, normalize=read).answer
+        except dspy.AdapterParseError:
+            voted = None
+    [spent] = usage.get_total_tokens().values()
+    return Row(
+        row=example.number,
+        right=is_right(example, {"answer": voted and (read(voted) or voted)}),
+        input_tokens=spent["prompt_tokens"],
+        output_tokens=spent["completion_tokens"],
+    )
+
+
+def table(theirs: Results, others: list[Results]) -> Iterator[str]:
+    yield "| method | questions | right | points above DSPy (95% interval) | tokens generated |"
+    yield "| --- " * 5 + "|"
+    for each in others:
+        pairs = [(row, each.rows[key]) for key, row in theirs.rows.items() if key in each.rows]
+        gap = difference([(a.right, b.right) for a, b in pairs])
+        right = sum(row.right for _, row in pairs)
+        tokens = sum(row.output_tokens or 0 for _, row in pairs) / len(pairs)
+        yield f"| {each.method} | {gap.n} | {right} | {gap} | {tokens:.0f} |"
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.option("--data", type=click.Path(file_okay=False, path_type=Path), required=True)
-@click.option("--limit", default=10, help="Questions a task.")
-@click.option("--worked", is_flag=True, help="Ask for worked steps; DSPy's own prompt asks a plan.")
+@click.option("--limit", default=15, help="Questions a set.")
 @click.option("--concurrency", default=1)
 @click.option("--note", default="", help="The hardware and server, recorded beside the rows.")
-@click.option("--results", "folder", type=click.Path(path_type=Path), default=FOLDER)
-def main(data: Path, limit: int, worked: bool, folder: Path, **circumstances: Any) -> None:
+@click.option("--results", "folder", type=click.Path(path_type=Path), default=FOLDER / "questions")
+def main(data: Path, limit: int, folder: Path, **circumstances: Any) -> None:
     server = embedded.serve("local")
     model = dspy.LM(
         f"openai/{server.model}",
         api_base=server.base_url,
         api_key=server.api_key,
         cache=False,
-        timeout=1800,
+        timeout=7200,
         extra_body={"chat_template_kwargs": {"enable_thinking": False}},
         **SAMPLING,
     )
-    dspy.configure(lm=model)
-    results = Results.of(folder, "report", f"{DSPY}:worked" if worked else DSPY)
+    results = Results.of(folder, "report", "dspy")
     recipe = {"model": "local", "weights": server.weights, "dspy": dspy.__version__, **SAMPLING}
     results.begin(recipe, circumstances, "stop")
-    pool = Setup().deps().demos.pool_questions()
-    jobs = [
-        (task, example)
-        for task, examples in questions_of(data, TASKS, "report", limit, pool).items()
-        for example in examples
-        if not results.has(task, example.number, redo_degraded=False)
-    ]
     with ThreadPoolExecutor(circumstances["concurrency"]) as lanes:
-        scored = lanes.map(partial(answer, worked=worked), [example for _, example in jobs])
-        for (task, _), row in zip(jobs, scored, strict=True):
-            results.add(task, row)
-            click.echo(f"{task} {row.row}: {'right' if row.right else 'wrong'}", err=True)
+        asked = {
+            lanes.submit(answer, example, model): dataset
+            for dataset, example in first_questions(data, limit)
+            if not results.has(dataset, example.number, redo_degraded=False)
+        }
+        for call in as_completed(asked):
+            results.add(asked[call], row := call.result())
+            click.echo(f"{asked[call]} {row.row}: {'right' if row.right else 'wrong'}", err=True)
+    click.echo("\n".join(table(results, Results.all_in(folder, "report"))))
 
 
 if __name__ == "__main__":

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from aurora_cot.evaluation.measures import Outcome, compare, measure
+from aurora_cot.evaluation.measures import compare, measure
 from aurora_cot.evaluation.methods import METHODS
-from aurora_cot.evaluation.stats import Rate, rate
+from aurora_cot.evaluation.stats import Rate, difference, rate
 from aurora_cot.storage.digest import digest
-from benchmarks.paper_results import Results
+from benchmarks.paper_results import Results, Row
 
 
 class Task(NamedTuple):
@@ -27,7 +27,16 @@ TASKS = {
     "coin": Task("Coin", "coin_flip.json", (43.2, 91.4, 99.1)),
 }
 ARC = "arc"
-DSPY = "dspy"
+# Forty questions for each system, of the kind that it was made for. GeM-CoT's is a mixture.
+TABLE_2 = {
+    "auto-cot": {"multiarith": 40},
+    "self-prompting": {"csqa": 40},
+    "gem-cot": dict(zip(TASKS, (7, 7, 7, 7, 6, 6), strict=True)),
+    "critic": {"strategyqa": 40},
+    "verify-and-edit": {"strategyqa": 40},
+    "mcr": {"strategyqa": 40},
+    "self-consistency": {ARC: 40},
+}
 TABLE_4 = {
     "zero-shot": ("zero-shot", 51.4),
     "maths-demonstrations": ("maths demonstrations, by self-consistency", 70.0),
@@ -35,18 +44,20 @@ TABLE_4 = {
 }
 NONE = "–"
 
-Rows = Mapping[tuple[str, int], Outcome]
+Rows = Mapping[tuple[str, int], Row]
 
 
 def tables(results: Sequence[Results]) -> str:
     if not results:
         return "No results yet."
-    order = [DSPY, *METHODS]
+    order = list(METHODS)
     ordered = sorted(results, key=lambda each: order.index(each.method.partition(":")[0]))
     rows = {each.method: each.rows for each in ordered}
-    six = {method: found for method in rows if (found := _only(rows[method], *TASKS))}
+    six = {m: found for m in rows if m not in TABLE_2 and (found := _only(rows[m], *TASKS))}
     sections = {
         "Table 1: accuracy in % (95% interval), and n": _table_1(six),
+        "What each step of `paper` adds": _steps(six),
+        "Table 2: each system against one call": _table_2(rows),
         "Table 4: accuracy on ARC-c": _table_4(rows),
         "Two methods on the questions of Table 1 that both answered": _pairs(six),
         "Cost of a question, types and confidence": _details(rows),
@@ -70,6 +81,37 @@ def _table_1(six: Mapping[str, Rows]) -> str:
         printed = [task.printed[place] for task in TASKS.values()]
         lines.append([f"the paper's {name}", *(f"{x:.1f}" for x in [*printed, fmean(printed)])])
     return _markdown(["method", *(task.title for task in TASKS.values()), "mean"], lines)
+
+
+def _steps(six: Mapping[str, Rows]) -> str:
+    """Each stage against the one before it, on the questions that have both."""
+    paper, unaided = six.get("paper", {}), six.get("zero-shot-cot", {})
+    sampled = {key: row for key, row in paper.items() if row.alone_right is not None}
+    stages = {
+        "demonstrations: one sample against Zero-shot-CoT": [
+            (unaided[key].right, bool(sampled[key].alone_right))
+            for key in sampled.keys() & unaided.keys()
+        ],
+        "the vote of five": [(bool(row.alone_right), row.first_right) for row in sampled.values()],
+        "revision": [(row.first_right, row.right) for row in paper.values()],
+    }
+    lines = [[name, len(pairs), difference(pairs)] for name, pairs in stages.items() if pairs]
+    return _markdown(["step", "n", "points more"], lines)
+
+
+def _table_2(rows: Mapping[str, Rows]) -> str:
+    lines = []
+    for method, tasks in TABLE_2.items():
+        against = "zero-shot" if ARC in tasks else "zero-shot-cot"
+        ours, theirs = rows.get(method, {}), rows.get(against, {})
+        if shared := ours.keys() & theirs.keys():
+            before, after = ([each[key] for key in shared] for each in (theirs, ours))
+            gap = difference([(a.right, b.right) for a, b in zip(before, after, strict=True)])
+            tokens = _ratio(measure(after).cost.output_tokens, measure(before).cost.output_tokens)
+            right = [sum(row.right for row in each) for each in (after, before)]
+            lines.append([f"`{method}`", ", ".join(tasks), gap.n, *right, against, gap, tokens])
+    header = ["system", "tasks", "n", "right", "one call", "which is", "points more"]
+    return _markdown([*header, "generated tokens"], lines)
 
 
 def _table_4(rows: Mapping[str, Rows]) -> str:

@@ -1,4 +1,4 @@
-"""Measures the paper's Table 1 and Table 4, and preset `auto` on the same questions.
+"""Measures the paper's Tables 1, 2 and 4, and preset `auto` on the same questions.
 
     python -m benchmarks.paper_tables --data FOLDER --source WIKI_URL   # stop at any time
     python -m benchmarks.paper_tables --table
@@ -11,7 +11,6 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -22,28 +21,23 @@ from aurora_cot.core.errors import AuroraError, InputError, ModelError
 from aurora_cot.core.state import Question
 from aurora_cot.evaluation.datasets import read_examples
 from aurora_cot.evaluation.examples import Example
-from aurora_cot.evaluation.measures import Outcome, outcome
 from aurora_cot.evaluation.methods import Method, parse_method
 from aurora_cot.evaluation.splits import Split, select
 from aurora_cot.graph.setup import Setup
-from aurora_cot.models.embedded import engines, is_local
-from aurora_cot.planning.question_types import BUILT_IN_TYPES
-from aurora_cot.storage.digest import digest
-from benchmarks.paper_layout import ARC, TASKS, tables
-from benchmarks.paper_results import FOLDER, Results
+from benchmarks.paper_layout import ARC, TABLE_2, TASKS, tables
+from benchmarks.paper_results import FOLDER, Results, recipe, row_of
 
 FULL = 50
-# Of each FULL questions, how many a method answers on a task of Table 1, and on ARC-c.
-SHARES = {
-    "zero-shot": (50, 30),
-    "zero-shot-cot": (50, 0),
-    "paper": (10, 0),
-    "maths-demonstrations": (0, 30),
-    "self-consistency": (0, 30),
-    "auto": (50, 30),
-    "auto-cot": (50, 0),
+_SIX, _ARC = dict.fromkeys(TASKS, FULL), {ARC: FULL}
+# How many questions of each task a method answers, when the limit is FULL.
+SHARES = TABLE_2 | {
+    "zero-shot": _SIX | _ARC,
+    "zero-shot-cot": _SIX,
+    "paper": _SIX,
+    "maths-demonstrations": _ARC,
+    "self-consistency": _ARC,
+    "auto": _SIX,
 }
-PAPER_METHODS = ("zero-shot", "zero-shot-cot", "paper", "maths-demonstrations", "self-consistency")
 FILES = {task: details.file for task, details in TASKS.items()} | {ARC: "arc_challenge.jsonl"}
 MAX_FAILURES_IN_A_ROW = 5
 
@@ -62,40 +56,9 @@ def rounds(
     for start in range(0, limit, size):
         for dataset, examples in questions.items():
             for method in methods:
-                share = SHARES[method.label.partition(":")[0]][dataset == ARC]
-                low, high = (ceil(min(end, limit) * share / FULL) for end in (start, start + size))
+                share = SHARES[method.name].get(dataset, 0)
+                low, high = (min(end, limit) * share // FULL for end in (start, start + size))
                 yield from (Job(method, dataset, example) for example in examples[low:high])
-
-
-def recipe(setup: Setup, method: Method) -> dict[str, Any]:
-    """What shapes a method's answers, without the addresses and paths of one machine."""
-    described = setup.model_copy(update={"settings": method.settings}).describe()
-    sources = [_portable(source) for source in described.pop("sources")]
-    # After the "#" comes a digest of the server's address.
-    model = described.pop("model").partition("#")[0]
-    readable = {"model": re.sub(r":.*[/\\](?=.*\.gguf)", ":", model), "sources": sources}
-    if is_local(name := setup.model or "local"):
-        readable["weights"] = engines.weights_for(name).name
-    readable["settings"] = described.pop("settings")
-    return readable | {key: digest(value) for key, value in described.items()}
-
-
-def _portable(name: str) -> str:
-    if Path(name).is_absolute():
-        return Path(name).name
-    return re.sub(r"https?://(?:127\.0\.0\.1|localhost|\[::1\])\S*", "loopback", name)
-
-
-def without_text(scored: Outcome) -> Outcome:
-    """A free answer may quote the question, which is not ours to publish."""
-    kind = BUILT_IN_TYPES.get(scored.question_type or "")
-    free = kind is None or kind.format.keeps_wording or kind.format.whole_reply
-    hashed = {
-        key: f"#{digest(answer)[:8]}"
-        for key in ("answer", "first_answer")
-        if (answer := getattr(scored, key)) and (free or len(answer) > 16)
-    }
-    return scored.model_copy(update=hashed)
 
 
 async def work(
@@ -118,13 +81,13 @@ async def work(
                 result, failures = {"error": repr(error)}, failures + 1
                 if failures >= MAX_FAILURES_IN_A_ROW:
                     raise AuroraError(f"{failures} questions in a row failed: {error}") from error
-            scored, saved = outcome(job.example, result), results[job.method.label]
+            scored, saved = row_of(job.example, result), results[job.method.label]
             if traces:
                 trace = {"dataset": job.dataset, "row": scored.row, "gold": job.example.gold}
                 trace |= {"right": scored.right, "method": job.method.label, **result}
                 with (traces / saved.path.name).open("a", encoding="utf-8") as file:
                     file.write(json.dumps(trace) + "\n")
-            saved.add(job.dataset, without_text(scored))
+            saved.add(job.dataset, scored)
             verdict = result.get("error") or ("right" if scored.right else "wrong")
             terminal.say(
                 f"{count}/{len(jobs)} {job.dataset} {scored.row} {job.method.label}: {verdict}, "
@@ -155,7 +118,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--model", default="local")
 @click.option("--base-url")
 @click.option("--source", "sources", multiple=True, help="A MediaWiki URL; repeatable.")
-@click.option("--methods", multiple=True, default=PAPER_METHODS, help="As for aurora eval.")
+@click.option("--methods", multiple=True, default=list(SHARES), help="As for aurora eval.")
 @click.option("--tasks", multiple=True, type=click.Choice(list(FILES)), default=list(FILES))
 @click.option("--split", type=click.Choice(["report", "tune"]), default="report")
 @click.option("--limit", type=click.IntRange(1), default=FULL, help="Questions a task.")
@@ -207,6 +170,8 @@ def _measure(
     # A comma parts two methods, unless a setting follows it.
     listed = [text for each in methods for text in re.split(r",(?![\w-]+=)", each)]
     chosen = list({method.label: method for method in map(parse_method, listed)}.values())
+    if unplanned := [method.name for method in chosen if method.name not in SHARES]:
+        raise InputError(f"No table has {unplanned[0]}; choose from: {', '.join(SHARES)}.")
     if not sources and any(method.settings.evidence != "never" for method in chosen):
         raise InputError("Name the wiki with --source URL, or do without one by --source none.")
     setup = Setup(model=model, base_url=base_url, sources=sources)

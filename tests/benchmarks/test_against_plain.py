@@ -3,6 +3,7 @@ from click.testing import CliRunner
 
 from aurora_cot.storage.home import home
 from benchmarks import against_plain, error_limit
+from benchmarks.paper_results import Results
 from tests.support.scripted import ScriptedServer
 
 
@@ -25,6 +26,31 @@ def test_the_table_draws_evenly_from_a_sets_files_and_asks_none_twice(tmp_path, 
     for scoring in ([], ["--held-out"]):
         table = CliRunner().invoke(error_limit.main, [*arguments, *scoring]).stdout
         assert "| 10% | 300 | 0.0% | 0.0% | 0.0% |\n| 70% | 300 | 100.0% | 0.0% | 100.0% |" in table
+
+
+def test_kept_replies_serve_a_second_run_whose_rows_hold_no_text(tmp_path, monkeypatch):
+    monkeypatch.setattr(against_plain, "write_report", lambda *_: None)
+    lines = (f"Wie viele Walrosse sind es, Nummer {n}?\t4\n" for n in range(12))
+    (tmp_path / "mgsm_de.tsv").write_text("".join(lines), encoding="utf-8")
+    replies = iter(f"Walrosse. The answer is {n}." for n in range(100))
+    arguments = ["languages", "--data", tmp_path, "--limit", 2, "--replies", tmp_path / "kept"]
+    arguments += ["--method", "plain:samples=3,temperature=0.7,stop_early=false"]
+    arguments += ["--model", "openai:scripted", "--concurrency", 1]
+    with ScriptedServer(lambda prompt: next(replies)) as server:
+        for run in ("first", "second"):
+            where = ["--runs", tmp_path / run, "--results", tmp_path / run / "rows"]
+            given = map(str, [*arguments, *where, "--base-url", server.url])
+            outcome = CliRunner().invoke(against_plain.main, list(given))
+            assert outcome.exit_code == 0, outcome.output
+
+    # Each question has one greedy call, which the two methods share, and two samples.
+    assert server.count == 2 * 3
+    first, second = (
+        Results.all_in(tmp_path / run / "rows", "report") for run in ("first", "second")
+    )
+    assert [len(each.rows) for each in first] == [2, 2]
+    assert [each.rows for each in first] == [each.rows for each in second]
+    assert not any("Walross" in each.path.read_text("utf-8") for each in first)
 
 
 @pytest.mark.parametrize("arguments", [["wiki"], ["reading", "--source", "http://127.0.0.1:9"]])

@@ -6,9 +6,11 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from aurora_cot.evaluation.examples import Example
 from aurora_cot.evaluation.methods import parse_method
 from benchmarks import paper_tables
-from benchmarks.paper_results import Results
+from benchmarks.paper_layout import tables
+from benchmarks.paper_results import Results, row_of
 from tests.support.puppet import Puppet
 
 
@@ -34,13 +36,43 @@ def measure(puppet, tmp_path, results):
 
 
 def test_every_round_keeps_the_methods_in_proportion():
-    methods = [parse_method(name) for name in paper_tables.PAPER_METHODS]
-    jobs = list(paper_tables.rounds(methods, {"coin": range(50), "arc": range(50)}, 50, 10))
-    turn = {("coin", "zero-shot"): 10, ("coin", "zero-shot-cot"): 10, ("coin", "paper"): 2}
-    turn |= {("arc", m): 6 for m in ("zero-shot", "maths-demonstrations", "self-consistency")}
-    for start in range(0, 200, 40):
-        assert Counter((job.dataset, job.method.label) for job in jobs[start : start + 40]) == turn
-    assert [job.example for job in jobs if job.method.label == "paper"] == list(range(10))
+    methods = [parse_method(name) for name in ("zero-shot", "paper", "critic")]
+    jobs = list(paper_tables.rounds(methods, {"strategyqa": range(50), "arc": range(50)}, 50, 10))
+    turn = {("strategyqa", "zero-shot"): 10, ("arc", "zero-shot"): 10}
+    turn |= {("strategyqa", "paper"): 10, ("strategyqa", "critic"): 8}
+    for start in range(0, 190, 38):
+        assert Counter((job.dataset, job.method.label) for job in jobs[start : start + 38]) == turn
+    assert [job.example for job in jobs if job.method.label == "critic"] == list(range(40))
+
+
+def test_a_system_of_table_2_is_set_against_one_call_on_the_same_questions(measure, puppet):
+    puppet.script(sample="The answer is 5.")
+    measure("--limit", 5)
+    puppet.script(sample="The answer is 12.")
+
+    table = measure("--limit", 5, "--methods", "auto-cot")
+
+    assert "| `auto-cot` | multiarith | 4 | 4 | 0 | zero-shot-cot | +100.0 " in table
+
+
+def test_the_steps_of_the_paper_are_told_apart_from_one_run(results):
+    example = Example(number=1, question="Half of 24?", gold="12", answer_format="number")
+    voted = {"rationales": [{"answer": a} for a in ("5", "12", "12")], "initial_votes": {"12": 2}}
+    answered = {"zero-shot-cot": {"answer": "12"}, "paper": {"answer": "7", **voted}}
+    for method, result in answered.items():
+        saved = Results.of(results, "report", method)
+        saved.begin({"model": "scripted"}, {"concurrency": 1, "note": ""}, "stop")
+        saved.add("multiarith", row_of(example, result))
+
+    table = tables(Results.all_in(results, "report"))
+
+    assert "against Zero-shot-CoT | 1 | -100.0 " in table
+    assert "| the vote of five | 1 | +100.0 " in table
+    assert "| revision | 1 | -100.0 " in table
+
+
+def test_a_method_that_is_in_no_table_is_refused(measure):
+    assert "No table has plain" in measure("--methods", "plain", exit_code=1)
 
 
 def test_a_cut_off_measurement_goes_on_with_another_server(measure, results):
