@@ -72,6 +72,7 @@ def main(data: Path, limit: int, folder: Path, **circumstances: Any) -> None:
     server = embedded.serve("local")
     model = dspy.LM(
         f"openai/{server.model}",
+        model_type="chat",
         api_base=server.base_url,
         api_key=server.api_key,
         cache=False,

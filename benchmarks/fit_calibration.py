@@ -1,7 +1,7 @@
 """Tests the confidence on saved runs, and makes the fit that ships with the package.
 
     python -m benchmarks.fit_calibration FOLDER...
-    python -m benchmarks.fit_calibration FOLDER... --ship
+    python -m benchmarks.fit_calibration FOLDER... --ship TYPE [--ship TYPE]...
 
 A folder is a run of `aurora eval` or of another benchmark, finished or not, or holds such runs.
 Each dataset is one kind of question. No model is asked, and no answer is scored by a fit that saw
@@ -23,7 +23,7 @@ model-labelled, and keep a type from being fitted on one benchmark alone. After 
 commit with `tests.promises.record`, and name it as `MEASURED_ON` in `tests/promises/restamp.py`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 
@@ -135,29 +135,37 @@ def _error(value: Values, right: Marks) -> float:
     return curve.error if curve else np.nan
 
 
-def ship(study: Study) -> str:
+def ship(study: Study, kinds: Collection[str]) -> str:
+    """The other types keep the fits that they have."""
     fits = study.fits([each for each in study.answers if study.would_ship(each)])
-    if study.model != "local" or not fits:
+    fits = [fit for fit in fits if fit.question_type in kinds and study.model == "local"]
+    if missing := set(kinds) - {fit.question_type for fit in fits}:
         raise InputError(
-            "Nothing was written: no type has enough answers by the model local, with no sources "
-            "and with the prompts and default settings of this checkout."
+            f"Nothing was written: {min(missing)} has too few answers by the model local, with no "
+            "sources and with the prompts and default settings of this checkout."
         )
-    calibration.SHIPPED.write_bytes(calibration.FITS.dump_json(fits, indent=2) + b"\n")
+    shipped = calibration.FITS.validate_json(calibration.SHIPPED.read_bytes())
+    by_type = {fit.question_type: fit for fit in [*shipped, *fits]}
+    calibration.SHIPPED.write_bytes(
+        calibration.FITS.dump_json([*by_type.values()], indent=2) + b"\n"
+    )
     return "\n".join(map(str, fits))
 
 
 @click.command(help=__doc__, context_settings={"show_default": True})
 @click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--method", default="auto", help="Whose answers, as for aurora eval.")
-@click.option("--ship", "writes", is_flag=True, help="Write the fits into the package.")
-def main(folders: Sequence[Path], method: str, writes: bool) -> None:
+@click.option(
+    "--ship", "kinds", metavar="TYPE", multiple=True, help="Write its fit into the package."
+)
+def main(folders: Sequence[Path], method: str, kinds: Sequence[str]) -> None:
     try:
         study = Study.load(folders, method)
         if len({each.right for each in study.answers}) < 2:
             raise InputError(f"That takes both right and wrong answers by {method}.")
         click.echo(report(study, confidences(study)))
-        if writes:
-            click.echo(f"\n{ship(study)}")
+        if kinds:
+            click.echo(f"\n{ship(study, kinds)}")
     except AuroraError as error:
         raise click.ClickException(str(error)) from error
 

@@ -1,6 +1,8 @@
 """The scripts that measure the confidence and what it is used for."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -78,14 +80,17 @@ def test_one_command_ships_a_fit_for_the_measured_build_alone(tmp_path, monkeypa
         monkeypatch.setattr(embedded, "serve", lambda name: endpoint)
         return build_graph("local")
 
-    monkeypatch.setattr(calibration, "SHIPPED", tmp_path / "shipped.json")
+    before = calibration.FITS.validate_json(calibration.SHIPPED.read_bytes())
+    monkeypatch.setattr(calibration, "SHIPPED", Path(shutil.copy(calibration.SHIPPED, tmp_path)))
     monkeypatch.setattr(calibration, "_shipped", list)
     rows = [{"question": f"What is the sum of 6 and {n}?", "answer": 12 + n % 2} for n in range(20)]
     asked = {"question": "What is the sum of 6 and 99?", "question_type": "arithmetic"}
     measured = measured_build()
     with ScriptedServer(lambda prompt: "The answer is 12.") as server:
         evaluate(local(measured), rows, question_type="arithmetic", folder=tmp_path / "run")
-        made = CliRunner().invoke(fit_calibration.main, [str(tmp_path), "--ship"])
+        refused = CliRunner().invoke(fit_calibration.main, [str(tmp_path), "--ship", "open"])
+        assert "Nothing was written: open has too few answers" in refused.output
+        made = CliRunner().invoke(fit_calibration.main, [str(tmp_path), "--ship", "arithmetic"])
         assert "Calibrated arithmetic on 20 answers, 10 of them right" in made.stdout, made.output
         written = calibration.SHIPPED.read_text(encoding="utf-8")
         monkeypatch.setattr(
@@ -95,3 +100,6 @@ def test_one_command_ships_a_fit_for_the_measured_build_alone(tmp_path, monkeypa
     assert [each["calibrated"] for each in results] == [True, False]
     assert results[0]["confidence"] == pytest.approx(0.5, abs=0.05)
     assert "sum of" not in written
+    changed = [fit for fit in calibration.FITS.validate_json(written) if fit not in before]
+    assert [fit.question_type for fit in changed] == ["arithmetic"]
+    assert len(calibration.FITS.validate_json(written)) == len(before)
