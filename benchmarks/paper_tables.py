@@ -4,12 +4,14 @@
     python -m benchmarks.paper_tables --table
 
 Its only state is benchmarks/results/, so the same command goes on from another clone.
+Under --replies, a call that two methods share is made once, and the times mean nothing.
 """
 
 import asyncio
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +26,7 @@ from aurora_cot.evaluation.examples import Example
 from aurora_cot.evaluation.methods import Method, parse_method
 from aurora_cot.evaluation.splits import Split, select
 from aurora_cot.graph.setup import Setup
+from benchmarks.kept_replies import kept_in
 from benchmarks.paper_layout import ARC, TABLE_2, TASKS, tables
 from benchmarks.paper_results import FOLDER, Results, recipe, row_of
 
@@ -36,7 +39,7 @@ SHARES = TABLE_2 | {
     "paper": _SIX,
     "maths-demonstrations": _ARC,
     "self-consistency": _ARC,
-    "auto": _SIX,
+    "auto": _SIX | _ARC,
 }
 FILES = {task: details.file for task, details in TASKS.items()} | {ARC: "arc_challenge.jsonl"}
 MAX_FAILURES_IN_A_ROW = 5
@@ -134,9 +137,10 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 )
 @click.option("--results", "folder", type=_FOLDER, default=FOLDER)
 @click.option("--traces", type=_FOLDER, help="Where to put full results, outside the project.")
-def main(table: bool, folder: Path, split: Split, **flags: Any) -> None:
+@click.option("--replies", type=click.Path(dir_okay=False, path_type=Path), help="A file to keep.")
+def main(table: bool, folder: Path, split: Split, replies: Path | None, **flags: Any) -> None:
     try:
-        with terminal.attached(debug=False):
+        with terminal.attached(debug=False), kept_in(replies) if replies else nullcontext():
             if not table:
                 _measure(folder, split, **flags)
             click.echo(tables(Results.all_in(folder, split)))
