@@ -11,16 +11,13 @@ Only runs of the default recipe with no sources are shipped; any other keeps its
 These runs are behind the shipped fit, so a later run on them says nothing about its calibration:
 
 \b
-    for set in BBH:10 MATH:8 GSM8K:14 NQ:16; do
-      python -m benchmarks.against_plain questions --data FOLDER --runs RUNS \\
-        --only ${set%:*} --limit ${set#*:}
-    done
-    python -m benchmarks.replay_escalation gpt41.jsonl --runs RUNS --limit 20
+    python -m benchmarks.against_plain questions --data FOLDER --runs RUNS
     aurora eval benchmarks/everyday.csv --split report -o RUNS/everyday
 
-The second asks CommonsenseQA, ARC-c and StrategyQA. The third's questions are model-written and
-model-labelled, and keep a type from being fitted on one benchmark alone. After shipping, record the
-commit with `tests.promises.record`, and name it as `MEASURED_ON` in `tests/promises/restamp.py`.
+The second's questions are model-written and model-labelled, and keep a type from being fitted on
+one benchmark alone. The two commonsense types are fitted on those, ten of BBH, and the 60 that
+`replay_escalation gpt41.jsonl --runs RUNS --limit 20` asks. After shipping a type, run
+`python -m tests.promises.restamp TYPE`.
 """
 
 from collections.abc import Collection, Mapping, Sequence

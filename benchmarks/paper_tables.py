@@ -39,7 +39,7 @@ SHARES = TABLE_2 | {
     "paper": _SIX,
     "maths-demonstrations": _ARC,
     "self-consistency": _ARC,
-    "auto": _SIX | _ARC,
+    "auto": _SIX,
 }
 FILES = {task: details.file for task, details in TASKS.items()} | {ARC: "arc_challenge.jsonl"}
 MAX_FAILURES_IN_A_ROW = 5

@@ -10,7 +10,7 @@ from aurora_cot.answers import settled
 from aurora_cot.core.state import SampleTask, State
 from aurora_cot.nodes import research
 from aurora_cot.nodes.cited import doubt
-from aurora_cot.nodes.drafts import standing
+from aurora_cot.nodes.drafts import may_stand_alone, standing, stands_alone
 from aurora_cot.nodes.run import Inquiry
 from aurora_cot.planning.plan import Plan
 
@@ -22,8 +22,10 @@ GENERAL_SURE, GENERAL_MOST = 0.8, 6
 def next_wave(state: State, inquiry: Inquiry) -> list[Send]:
     plan, done = inquiry.plan, len(state["sampled"])
     owed = plan.samples - len(doubt.latest(state))
+    # The first wave is parted in two, as its second half may not be needed.
+    wave = 1 if may_stand_alone(plan) and done < WAVE else WAVE
     return _samples(
-        state, inquiry, range(done, done + (min(owed, WAVE) if plan.stop_early else owed))
+        state, inquiry, range(done, done + (min(owed, wave) if plan.stop_early else owed))
     )
 
 
@@ -42,6 +44,8 @@ def worth_another(state: State, inquiry: Inquiry) -> bool:
 
 def agreed(state: State, plan: Plan) -> bool:
     """Samples that agree that the answer cannot be told have settled that, too."""
+    if stands_alone(state["sampled"], plan):
+        return True
     declined = sum(draft["declined"] for draft in standing(state["sampled"]))
     votes = {**state["initial_votes"], "": declined}
     return settled(votes) if plan.style == "pool" else settled(votes, GENERAL_SURE)

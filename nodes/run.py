@@ -128,6 +128,7 @@ class Inquiry:
             wiki=self.sources.has_wiki,
             curated=kind.name in self.deps.demos.curated,
             type_given=state.get("type_given", False) or kind.name != state["kind"],
+            known_model=self.deps.model.name == "local",
         )
         if schema and schema.is_free_text and self.deps.types[kind.name].format.whole_reply:
             plan = replace(plan, samples=min(plan.samples, settings.samples or 1))

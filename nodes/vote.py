@@ -6,7 +6,7 @@ from aurora_cot.answers import Tally, count_votes, same_answer
 from aurora_cot.confidence.signals import laplace
 from aurora_cot.core.state import Candidate, Draft, State, Update
 from aurora_cot.nodes.cited.natural import concludes
-from aurora_cot.nodes.drafts import shown, standing
+from aurora_cot.nodes.drafts import shown, standing, stands_alone
 from aurora_cot.nodes.run import Run
 
 
@@ -30,10 +30,12 @@ def elect(state: State, run: Run, prefer: Sequence[str | None]) -> Update:
     candidate = None
     if tally.winner is not None:
         text = next(ballot["text"] for ballot in cast if tally.agrees(ballot["answer"]))
+        # A sure reply's probabilities stand in for the second sample, which was not asked for.
+        voices = standing(state["sampled"]) * (2 if stands_alone(state["sampled"], run.plan) else 1)
         candidate = Candidate(
             answer=tally.winner,
             text=text,
-            agreement=_agreement(tally, standing(state["sampled"]), state["revised"]),
+            agreement=_agreement(tally, voices, state["revised"]),
             declined=sum(ballot["declined"] for ballot in cast),
             natural=run.plan.style == "natural" and not concludes(text),
         )

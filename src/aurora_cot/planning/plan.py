@@ -47,6 +47,10 @@ class Plan:
     judge: bool = False
     arbitrate: bool = False
 
+    # This follows from the model.
+    alone_if_sure: bool = False
+    """Whether the plain call stands with no vote where its token probabilities are high."""
+
     # These follow from the sources.
     has_wiki: bool = False
     own_sources: bool = False
@@ -65,6 +69,11 @@ class Plan:
     def shows_demonstrations(self) -> bool:
         wanted = self.reasoning and self.demonstrations != "none" and self.k > 0
         return wanted and self.way == "vote" and self.style == "pool"
+
+    @property
+    def is_computable(self) -> bool:
+        """Whether programs vote from the first wave, and not only to settle a disagreement."""
+        return self.programs or 1 in self.program_samples
 
     def described(self) -> dict[str, object]:
         """What all questions of its type share. It omits what is off, as a new setting will be."""
@@ -109,10 +118,12 @@ def plan_for(
     wiki: bool = False,
     curated: bool = False,
     type_given: bool = False,
+    known_model: bool = False,
 ) -> Plan:
     """The preset's plan for this type, overruled by each setting that the caller chose.
 
-    A `curated` type has a pool of the user's own.
+    A `curated` type has a pool of the user's own. A `known_model` is the one on which we have
+    measured what token probabilities say.
     """
     plan = Plan(question_type=kind.name, demonstration_type=kind.name, k=kind.k)
     if settings.preset == "auto":
@@ -135,6 +146,7 @@ def plan_for(
         plan = _with_sources(plan, settings, kind, question, own_sources=own_sources, wiki=wiki)
     if plan.way == "cite":
         plan = _cited(plan, settings, kind, type_given=type_given)
+    plan = replace(plan, alone_if_sure=known_model and _may_stand_alone(plan, settings, kind))
     alone = plan.preset == "auto" and plan.way in ("write", "cite") and plan.samples == 1
     # No vote mends a lone reply's bad luck, so it is the plain call itself.
     return replace(plan, temperature=0) if alone and plan.temperature == Plan.temperature else plan
@@ -174,6 +186,14 @@ def _auto(
         hops=1,
         judge=own_sources,
     )
+
+
+def _may_stand_alone(plan: Plan, settings: Settings, kind: QuestionType) -> bool:
+    """Only in working out a problem do the probabilities tell a right reply from a wrong one."""
+    is_worked_out = _is_built_in(kind) and kind.name in ("arithmetic", "reasoning")
+    adapts = plan.preset == "auto" and plan.way == "vote" and plan.stop_early
+    as_measured = plan.reasoning and not (settings.samples or plan.programs or plan.own_sources)
+    return is_worked_out and adapts and as_measured
 
 
 def _program_samples(question: str) -> list[int]:
