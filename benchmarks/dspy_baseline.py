@@ -25,7 +25,8 @@ from aurora_cot.nodes.prompts import answer_form
 from benchmarks.against_plain import first_questions
 from benchmarks.paper_results import FOLDER, Results, Row
 
-SAMPLING = {"n": 5, "temperature": 0.7, "max_tokens": 1024}
+SAMPLES = 5
+SAMPLING = {"temperature": 0.7, "max_tokens": 1024}
 
 
 def answer(example: Example, model: dspy.LM) -> Row:
@@ -36,18 +37,26 @@ def answer(example: Example, model: dspy.LM) -> Row:
     signature = dspy.Signature("question -> answer").with_updated_fields(
         "answer", desc=answer_form(example.kind)
     )
-    with dspy.context(lm=model), dspy.track_usage() as usage:
-        try:
-            samples = dspy.ChainOfThought(signature)(question=example.question)
-            voted = dspy.majority(samples, normalize=read).answer
-        except dspy.AdapterParseError:
-            voted = None
-    [spent] = usage.get_total_tokens().values()
+
+    def draw(_: int) -> tuple[str | None, dict[str, int]]:
+        with dspy.context(lm=model), dspy.track_usage() as usage:
+            try:
+                given = dspy.ChainOfThought(signature)(question=example.question).answer
+            except dspy.AdapterParseError:
+                given = None
+        [spent] = usage.get_total_tokens().values()
+        return given, spent
+
+    # With `n`, DSPy would wait for each sample in turn.
+    with ThreadPoolExecutor(SAMPLES) as lanes:
+        drawn = list(lanes.map(draw, range(SAMPLES)))
+    ballots = [{"answer": given} for given, _ in drawn if given]
+    voted = dspy.majority(ballots, normalize=read, field="answer").answer if ballots else None
     return Row(
         row=example.number,
         right=is_right(example, {"answer": voted and (read(voted) or voted)}),
-        input_tokens=spent["prompt_tokens"],
-        output_tokens=spent["completion_tokens"],
+        input_tokens=sum(spent["prompt_tokens"] for _, spent in drawn),
+        output_tokens=sum(spent["completion_tokens"] for _, spent in drawn),
     )
 
 
@@ -82,7 +91,7 @@ def main(data: Path, limit: int, folder: Path, **circumstances: Any) -> None:
     )
     results = Results.of(folder, "report", "dspy")
     recipe = {"model": "local", "weights": server.weights, "dspy": dspy.__version__, **SAMPLING}
-    results.begin(recipe, circumstances, "stop")
+    results.begin(recipe | {"samples": SAMPLES}, circumstances, "stop")
     with ThreadPoolExecutor(circumstances["concurrency"]) as lanes:
         asked = {
             lanes.submit(answer, example, model): dataset
