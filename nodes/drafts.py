@@ -23,8 +23,8 @@ def standing(drafts: Sequence[Draft]) -> list[Draft]:
 
 
 def may_stand_alone(plan: Plan) -> bool:
-    """Not where a program can check it: a model miscounts with every sign of certainty."""
-    return plan.alone_if_sure and plan.style == "general" and not plan.is_computable
+    """Not where the second sample is a program: a model miscounts with every sign of certainty."""
+    return plan.alone_if_sure and plan.style == "general" and 1 not in plan.program_samples
 
 
 def stands_alone(samples: Sequence[Draft], plan: Plan) -> bool:

@@ -70,11 +70,6 @@ class Plan:
         wanted = self.reasoning and self.demonstrations != "none" and self.k > 0
         return wanted and self.way == "vote" and self.style == "pool"
 
-    @property
-    def is_computable(self) -> bool:
-        """Whether programs vote from the first wave, and not only to settle a disagreement."""
-        return self.programs or 1 in self.program_samples
-
     def described(self) -> dict[str, object]:
         """What all questions of its type share. It omits what is off, as a new setting will be."""
         shared = {name: value for name, value in vars(self).items() if name not in _BY_WORDING}
