@@ -5,6 +5,8 @@ import sys
 import traceback
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+from typing import NoReturn
 
 from aegra_api.main import app
 from fastapi import FastAPI, Response
@@ -15,11 +17,24 @@ from uvicorn.config import STARTUP_FAILURE
 
 from aurora_cot.core.errors import AuroraError
 
+_DATA = Path(os.environ["AURORA_WORKERS_DATA"])
+_SERVED = _DATA / "served"  # by any worker, since the command was given
+
+
+def _fail_to_start(error: Exception) -> NoReturn:
+    """Uvicorn stops every worker on STARTUP_FAILURE, and on any other ending starts another.
+
+    Once one has served, the cause may pass, as when Postgres is restarting. The next try needs a
+    new process, because Aegra takes its half-made connections for whole ones.
+    """
+    print(error if isinstance(error, AuroraError) else traceback.format_exc(), file=sys.stderr)
+    os._exit(1 if _SERVED.exists() else STARTUP_FAILURE)
+
+
 try:
     import aurora_cot.graph.studio  # noqa: F401 (the slow imports, before waiting for a turn)
 except Exception as error:
-    print(error if isinstance(error, AuroraError) else traceback.format_exc(), file=sys.stderr)
-    sys.exit(STARTUP_FAILURE)  # after any other ending, Uvicorn would try again for ever
+    _fail_to_start(error)
 
 _start_aegra = app.router.lifespan_context
 
@@ -28,8 +43,12 @@ _start_aegra = app.router.lifespan_context
 async def _start_in_turn(app: FastAPI) -> AsyncIterator[None]:
     """Workers that start together would race to make Aegra's tables."""
     async with AsyncExitStack() as stack:
-        with FileLock(os.environ["AURORA_WORKERS_LOCK"]):
-            await stack.enter_async_context(_start_aegra(app))
+        with FileLock(_DATA / "starting.lock"):
+            try:
+                await stack.enter_async_context(_start_aegra(app))
+            except Exception as error:
+                _fail_to_start(error)
+            _SERVED.touch()
         yield
 
 

@@ -107,11 +107,12 @@ def aegra(data: Path, port: int, workers: int, jobs: int) -> Service:
     }
     fixed = {
         "AEGRA_CONFIG": str(HERE / "aegra.json"),
-        "AURORA_WORKERS_LOCK": str(data / "starting.lock"),
+        "AURORA_WORKERS_DATA": str(data),
         "N_JOBS_PER_WORKER": str(jobs),
         "REDIS_BROKER_ENABLED": "true",
         "WORKER_COUNT": "1",
     }
+    (data / "served").unlink(missing_ok=True)
     command = [sys.executable, "-m", "uvicorn", "worker:app", "--app-dir", HERE]
     command += ["--host", "127.0.0.1", "--port", port, "--workers", workers]
     command += ["--timeout-worker-healthcheck", 60, "--timeout-graceful-shutdown", 5]
@@ -186,7 +187,9 @@ def main(workers: int, jobs: int, port: int, data: Path) -> None:
             time.sleep(1)
             for service in services:
                 service.keep_running()
-            if seen != (seen := read_once()):
+            # A successor that cannot start, for want of Postgres, would leave the old workers.
+            if (written := read_once()) != seen and answers(url):
+                seen = written
                 click.echo("A pool or a type has changed; restarting the workers.", err=True)
                 server.process.send_signal(signal.SIGHUP)
 

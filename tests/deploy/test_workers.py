@@ -83,10 +83,20 @@ async def test_a_failed_run_gives_its_cause(workers, model, monkeypatch):
 
 def test_a_batch_and_a_paused_question_outlive_a_worker_and_postgres(workers, tmp_path):
     thread, first = pause(workers)
-    rows = batch_through_faults(workers, tmp_path, 40, victim=first)
+    with workers.until_one_more("Application startup complete"):
+        rows = batch_through_faults(workers, tmp_path, 40, victim=first)
     assert [(row["id"], row["answer"]) for row in rows] == right_rows(40)
     answer, second = resume(workers, thread)
     assert (answer, second != first) == ("42", True)
+
+
+async def test_a_worker_that_starts_while_postgres_is_down_does_not_stop_the_other(workers):
+    victim, other = workers.processes()
+    with workers.until_one_more("Application startup complete"):
+        workers.start_one_without_postgres(victim)
+    assert other in workers.processes()
+    [result] = await ask(workers)
+    assert result["answer"] == "12"
 
 
 async def test_every_worker_sees_a_new_source_pool_and_fit(workers, model, folder, monkeypatch):

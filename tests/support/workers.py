@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+from filelock import FileLock
 
 from tests.support.parts import ROOT, missing
 from tests.support.postgres import free_port
@@ -41,11 +42,20 @@ class Workers:
         events = self.events("Worker finished run")
         return {event["run_id"]: int(event["worker"].split("-")[-3]) for event in events}
 
+    def processes(self):
+        family = psutil.Process(self.process.pid).children(recursive=True)
+        return [each for each in family if _is_a_worker(each)]
+
+    @contextmanager
+    def until_one_more(self, event):
+        before = len(self.events(event))
+        yield
+        self.wait_until(lambda: len(self.events(event)) > before)
+
     @contextmanager
     def restarting(self):
         """Waits for every worker to be replaced. One goes on serving beside its successor."""
-        family = psutil.Process(self.process.pid).children(recursive=True)
-        old = [each for each in family if _is_a_worker(each)]
+        old = self.processes()
         assert old
         yield
         self.wait_until(lambda: not any(each.is_running() for each in old))
@@ -64,6 +74,21 @@ class Workers:
         """It ends without a checkpoint, and must recover when it is started again."""
         process = (self.data / "postgres/postmaster.pid").read_text(encoding="utf-8").split()[0]
         os.kill(int(process), signal.SIGQUIT)
+
+    def start_one_without_postgres(self, victim):
+        """Kills a worker, and keeps Postgres down until its replacement has tried to start."""
+        with FileLock(self.data / "starting.lock") as turn:
+            with self.until_one_more("Waiting for application startup"):
+                self.kill_worker(victim.pid)
+            replacement = max(self.processes(), key=psutil.Process.create_time)
+            self.process.send_signal(signal.SIGSTOP)  # or it would start Postgres again
+            try:
+                self.crash_postgres()
+                self.wait_until(lambda: not list(self.data.glob(".s.PGSQL.*")))
+                turn.release()
+                self.wait_until(lambda: not _is_a_worker(replacement))
+            finally:
+                self.process.send_signal(signal.SIGCONT)
 
 
 def _is_a_worker(process):
