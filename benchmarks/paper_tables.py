@@ -35,11 +35,11 @@ _SIX, _ARC = dict.fromkeys(TASKS, FULL), {ARC: FULL}
 # How many questions of each task a method answers, when the limit is FULL.
 SHARES = TABLE_2 | {
     "zero-shot": _SIX | _ARC,
-    "zero-shot-cot": _SIX,
-    "paper": _SIX,
+    "zero-shot-cot": _SIX | _ARC,
+    "paper": _SIX | _ARC,
     "maths-demonstrations": _ARC,
     "self-consistency": _ARC,
-    "auto": _SIX,
+    "auto": _SIX | _ARC,
 }
 FILES = {task: details.file for task, details in TASKS.items()} | {ARC: "arc_challenge.jsonl"}
 MAX_FAILURES_IN_A_ROW = 5

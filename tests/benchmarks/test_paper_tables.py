@@ -39,9 +39,9 @@ def test_every_round_keeps_the_methods_in_proportion():
     methods = [parse_method(name) for name in ("zero-shot", "paper", "critic")]
     jobs = list(paper_tables.rounds(methods, {"strategyqa": range(50), "arc": range(50)}, 50, 10))
     turn = {("strategyqa", "zero-shot"): 10, ("arc", "zero-shot"): 10}
-    turn |= {("strategyqa", "paper"): 10, ("strategyqa", "critic"): 8}
-    for start in range(0, 190, 38):
-        assert Counter((job.dataset, job.method.label) for job in jobs[start : start + 38]) == turn
+    turn |= {("strategyqa", "paper"): 10, ("arc", "paper"): 10, ("strategyqa", "critic"): 8}
+    for start in range(0, 240, 48):
+        assert Counter((job.dataset, job.method.label) for job in jobs[start : start + 48]) == turn
     assert [job.example for job in jobs if job.method.label == "critic"] == list(range(40))
 
 
