@@ -141,7 +141,7 @@ def plan_for(
         plan = _with_sources(plan, settings, kind, question, own_sources=own_sources, wiki=wiki)
     if plan.way == "cite":
         plan = _cited(plan, settings, kind, type_given=type_given)
-    plan = replace(plan, alone_if_sure=known_model and _may_stand_alone(plan, settings, kind))
+    plan = replace(plan, alone_if_sure=known_model and _probabilities_tell(plan, settings, kind))
     alone = plan.preset == "auto" and plan.way in ("write", "cite") and plan.samples == 1
     # No vote mends a lone reply's bad luck, so it is the plain call itself.
     return replace(plan, temperature=0) if alone and plan.temperature == Plan.temperature else plan
@@ -183,8 +183,11 @@ def _auto(
     )
 
 
-def _may_stand_alone(plan: Plan, settings: Settings, kind: QuestionType) -> bool:
-    """Only in working out a problem do the probabilities tell a right reply from a wrong one."""
+def _probabilities_tell(plan: Plan, settings: Settings, kind: QuestionType) -> bool:
+    """Only in working out a problem do the probabilities tell a right reply from a wrong one.
+
+    This enters the recipe, so what depends on a question's wording is left to `may_stand_alone`.
+    """
     is_worked_out = _is_built_in(kind) and kind.name in ("arithmetic", "reasoning")
     adapts = plan.preset == "auto" and plan.way == "vote" and plan.stop_early
     as_measured = plan.reasoning and not (settings.samples or plan.programs or plan.own_sources)
